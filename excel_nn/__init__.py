@@ -1,0 +1,40 @@
+"""Neural networks in ordinary spreadsheet formulas, checked against NumPy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from excel_nn.catalog import list_templates, new
+from excel_nn.errors import InputError, VerificationError
+
+if TYPE_CHECKING:
+    from excel_nn.building import Built, build, build_all
+    from excel_nn.checking import Checked, check, check_all
+    from excel_nn.running import run
+
+__all__ = [
+    "Built",
+    "Checked",
+    "InputError",
+    "VerificationError",
+    "build",
+    "build_all",
+    "check",
+    "check_all",
+    "list_templates",
+    "new",
+    "run",
+]
+
+# Loaded on first use, so that a command pays only for the libraries that it needs.
+_MODULES = {
+    "building": ("Built", "build", "build_all"),
+    "checking": ("Checked", "check", "check_all"),
+    "running": ("run",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

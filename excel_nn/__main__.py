@@ -1,0 +1,3 @@
+from excel_nn.cli import main
+
+main()

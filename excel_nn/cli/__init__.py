@@ -1,0 +1,24 @@
+"""The `excel-nn` command: parse arguments, call the Python API, print."""
+
+import io
+import signal
+import sys
+
+import typer
+
+from excel_nn import InputError, VerificationError
+from excel_nn.cli.commands import app
+from excel_nn.cli.reports import BAD_INPUT, CHECK_FAILED
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # Not every console can show every letter.
+    # Unwind as on Ctrl-C, so that no draft file or LibreOffice is left behind.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        app(prog_name="excel-nn")
+    except (InputError, VerificationError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else CHECK_FAILED)

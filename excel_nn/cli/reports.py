@@ -1,0 +1,99 @@
+"""What the commands print, for people and as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from typer import echo
+
+if TYPE_CHECKING:
+    from excel_nn import Built, Checked
+    from excel_nn.tables import Selection
+
+FINE, CHECK_FAILED, BAD_INPUT = 0, 1, 2
+_MOST_LISTED = 20
+
+
+def _show_json(document: object) -> None:
+    echo(json.dumps(document, indent=2, default=str))
+
+
+def _listed(items: Sequence[object]) -> str:
+    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
+    return ", ".join(map(str, items[:_MOST_LISTED])) + more
+
+
+def show_templates(templates: dict[str, str], as_json: bool) -> None:
+    if as_json:
+        _show_json(templates)
+        return
+    for name, description in templates.items():
+        echo(f"{name:{max(map(len, templates))}}  {description}")
+
+
+def show_built(built: list[Built], as_json: bool) -> None:
+    if as_json:
+        _show_json({"workbooks": [asdict(each) for each in built]})
+        return
+    for each in built:
+        echo(f"Wrote {each.path}: {each.formulas:,} formulas, which agree with NumPy.")
+        if each.data:
+            _show_selection(each.data)
+        for name, value in each.findings.items():
+            label = name.replace("leave_one_out", "leave-one-out").replace("_", " ").capitalize()
+            shown = "did not converge" if value is None else f"{value:.1%}" if "accuracy" in name else f"{value:g}"
+            echo(f"  {label}: {shown}")
+
+
+def _show_selection(data: Selection) -> None:
+    place = "row" if data.sheet else "line"
+    echo(f"  Used {data.rows:,} rows" + (f" of sheet '{data.sheet}'" if data.sheet else ""))
+    echo(f"  Features: {_listed(data.features)}")
+    echo(f"  Target: {data.target}, with {len(data.classes)} classes: {_listed(data.classes)}")
+    if count := len(data.rows_left_out):
+        rows, places = ("row", place) if count == 1 else ("rows", f"{place}s")
+        echo(f"  Left out {count:,} {rows} with missing values: {places} {_listed(data.rows_left_out)}")
+    if data.lines_skipped:
+        echo(f"  Skipped as a title, total or repeated header: {place} {_listed(data.lines_skipped)}")
+    for name, reason in data.columns_left_out.items():
+        echo(f"  Left out column '{name}': {reason}")
+
+
+def _readable(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_readable, value))}]"
+    return f"{value:.10g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+def show_results(results: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        _show_json(results)
+        return
+    for name, value in results.items():
+        echo(f"{name} = {_readable(value)}")
+
+
+def show_checked(checked: list[Checked], as_json: bool) -> None:
+    for each in checked:
+        if each.error:
+            echo(f"Error: {each.error}", err=True)
+        elif not as_json:
+            _show_one_check(each)
+    if as_json:
+        workbooks = [asdict(each) | {"passed": each.passed} for each in checked]
+        _show_json({"passed": exit_status(checked) == FINE, "workbooks": workbooks})
+
+
+def _show_one_check(checked: Checked) -> None:
+    for engine, problems in checked.problems.items():
+        outcome = "disagrees" if problems else "agrees"
+        echo(f"{'FAIL' if problems else 'PASS'} {checked.path}: recalculated by {engine}, it {outcome} with NumPy.")
+        for problem in problems:
+            echo(f"  {problem}")
+
+
+def exit_status(checked: list[Checked]) -> int:
+    return max(BAD_INPUT if each.error else FINE if each.passed else CHECK_FAILED for each in checked)

@@ -1,0 +1,31 @@
+"""Reading NAME=VALUE from the command line."""
+
+import re
+import tomllib
+from typing import Any
+
+from excel_nn import InputError
+
+
+def assignments(texts: list[str] | None) -> list[tuple[str, Any]]:
+    pairs = [text.partition("=") for text in texts or []]
+    for name, sign, _ in pairs:
+        if not sign or not name.strip():
+            raise InputError(f"--set takes NAME=VALUE, such as --set threshold=1, not '{name}{sign}'.")
+    return [(name.strip(), _value(text.strip())) for name, _, text in pairs]
+
+
+def _value(text: str) -> Any:
+    """A TOML value, a list without its brackets, or else plain text."""
+    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text) and not re.fullmatch(r"[+-]?\d+", text):
+        return float(text)
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    for attempt in (text, f"[{text}]") if text else ():
+        try:
+            return tomllib.loads(f"value = {attempt}")["value"]
+        except tomllib.TOMLDecodeError:
+            continue
+    if "," in text and not re.search(r"[][]", text):
+        return [_value(piece.strip()) for piece in text.split(",")]
+    return text

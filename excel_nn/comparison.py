@@ -1,0 +1,92 @@
+"""Comparing a calculated workbook with its NumPy model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from excel_nn.engines import OpenBook
+from excel_nn.engines.open_book import flatten
+from excel_nn.lessons import Lesson
+from excel_nn.lessons.common.lesson import NOTICE, Notice, Results
+from excel_nn.lessons.common.self_check import TOLERANCE
+from excel_nn.sheet import Book
+from excel_nn.xlsx import Area, Value
+
+_ERROR_CELLS_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Problem:
+    cell: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.cell}: {self.message}" if self.cell else self.message
+
+
+def agrees(actual: Value, expected: Value) -> bool:
+    if isinstance(actual, float) and isinstance(expected, float):
+        return abs(actual - expected) <= TOLERANCE * max(1, abs(expected))
+    return actual == expected
+
+
+def compare(lesson: Lesson, drawn: Book, book: OpenBook) -> list[Problem]:
+    """Hold the workbook to NumPy's results for the inputs that it has now. `drawn` tells their rules and shapes."""
+    if problems := list(_unusable_inputs(drawn, book)):
+        return problems
+    if (complaint := book.values("input_problem")[0]) and isinstance(complaint, str):
+        return [Problem("", f"the workbook refuses its inputs: {complaint}")]
+    inputs = {
+        name: np.array(book.values(name), np.float64).reshape(entry.values.shape)
+        for name, entry in drawn.inputs.items()
+    }
+    for edits, expected in lesson.trials(inputs):
+        for name, value in edits.items():
+            book.set(name, value)
+        if problems := list(_wrong_results(expected, book)):
+            break
+    errors = (Problem(str(cell), f"shows the error {error}") for cell, error in book.errors())
+    return problems + list(islice(errors, _ERROR_CELLS_LISTED))
+
+
+def _cells(book: OpenBook, name: str) -> list[tuple[Area, Value]]:
+    area = book.package.area(name)
+    return [(Area.cell(area.sheet, *at), value) for at, value in zip(area.positions(), book.values(name), strict=True)]
+
+
+def _misshapen(book: OpenBook, name: str, count: int) -> Problem | None:
+    if name not in book.package.names:
+        return Problem("", f"the defined name {name} is missing, or its cells have been deleted")
+    area = book.package.area(name)
+    if area.height * area.width != count:
+        return Problem(str(area), f"{name} has {area.height * area.width} cells, but was built with {count}")
+    return None
+
+
+def _unusable_inputs(drawn: Book, book: OpenBook) -> Iterator[Problem]:
+    for name, entry in drawn.inputs.items():
+        if problem := _misshapen(book, name, len(entry.cells)):
+            yield problem
+        elif bad := [(cell, value) for cell, value in _cells(book, name) if not entry.rule.admits(value)]:
+            cell, value = bad[0]
+            yield Problem(str(cell), f"{name} must be {entry.rule.describe()}, but is {_shown(value)}")
+
+
+def _wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
+    for name, values in expected.items():
+        wanted = [NOTICE] if values is NOTICE else flatten(values)
+        if problem := _misshapen(book, name, len(wanted)):
+            yield problem
+            continue
+        for (cell, actual), value in zip(_cells(book, name), wanted, strict=True):
+            if not (isinstance(actual, str) and actual if isinstance(value, Notice) else agrees(actual, value)):
+                yield Problem(str(cell), f"{name} is {_shown(actual)}, but NumPy gives {_shown(value)}")
+                break
+
+
+def _shown(value: object) -> str:
+    if value is None or value == "":
+        return "empty"
+    return f"{value:.12g}" if isinstance(value, float) else f"'{value}'" if isinstance(value, str) else str(value)

@@ -1,0 +1,67 @@
+"""A workbook in an engine, worked through its defined names."""
+
+import numbers
+from collections.abc import Iterator, Sequence
+
+from excel_nn.engines.base import Engine
+from excel_nn.errors import InputError
+from excel_nn.xlsx import Area, CellError, Package, Rows, Value
+from excel_nn.xlsx.storing import store
+
+
+def flatten(values: object) -> list[Value]:
+    """The values of a scalar, list, nested list or array, row by row."""
+    if hasattr(values, "tolist"):
+        values = values.tolist()
+    if values is None or isinstance(values, str | bool | CellError):
+        return [values]
+    if isinstance(values, numbers.Real):
+        return [float(values)]
+    if isinstance(values, Sequence):
+        return [value for item in values for value in flatten(item)]
+    return [str(values)]
+
+
+class OpenBook:
+    """Reading gives fresh results: the engine calculates first if anything has changed."""
+
+    def __init__(self, engine: Engine, package: Package) -> None:
+        self.engine = engine
+        self.package = package
+        self._typed: dict[Area, Rows] = {}
+        self._calculated = False
+        engine.open(package)
+
+    def set(self, name: str, values: object) -> None:
+        area, flat = self.package.area(name), flatten(values)
+        if len(flat) != area.height * area.width:
+            raise InputError(f"{name} takes {area.height * area.width} value(s), but got {len(flat)}.")
+        if self.package.iterates:
+            # Circular formulas have memory, so they must see each edit on its own.
+            self._calculate()
+        self._typed[area] = [flat[start : start + area.width] for start in range(0, len(flat), area.width)]
+        self.engine.set(area, self._typed[area])
+        self._calculated = False
+
+    def read(self, area: Area) -> Rows:
+        self._calculate()
+        return self.engine.read(area)
+
+    def values(self, name: str) -> list[Value]:
+        return [value for row in self.read(self.package.area(name)) for value in row]
+
+    def errors(self) -> Iterator[tuple[Area, CellError]]:
+        for sheet in self.package.sheets:
+            for row, values in enumerate(self.read(self.package.extent(sheet)), 1):
+                for column, value in enumerate(values, 1):
+                    if isinstance(value, CellError):
+                        yield Area.cell(sheet, row, column), value
+
+    def snapshot(self) -> Package:
+        """The file as it stands now, with a stored value in every formula cell and chart."""
+        return store(self.package, self.read, self._typed)
+
+    def _calculate(self) -> None:
+        if not self._calculated:
+            self.engine.calculate()
+            self._calculated = True

@@ -1,0 +1,20 @@
+"""The errors that the product reports to its users."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """A file, setting or request cannot be used. The message says which and what to do."""
+
+
+class VerificationError(Exception):
+    """A workbook's formulas disagree with the NumPy model, so it was not written."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Say that there is no such name, and offer the nearest one or else all of them."""
+    choices = {choice.casefold(): choice for choice in known}
+    if nearest := get_close_matches(name.casefold(), choices, n=1, cutoff=0.7):
+        return f"no {kind} '{name}'. Did you mean '{choices[nearest[0]]}'?"
+    return f"no {kind} '{name}'. Choose from: {', '.join(choices.values()) or '(none)'}."

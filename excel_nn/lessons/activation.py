@@ -1,0 +1,96 @@
+"""The step function beside its smooth version, the sigmoid."""
+
+from typing import Annotated
+
+import numpy as np
+
+from excel_nn.lessons.common.lesson import Inputs, Lesson, Results, obeying
+from excel_nn.lessons.common.neurons import sigmoid
+from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
+from excel_nn.locales import _
+from excel_nn.models import network
+from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Gap, Grid, Rule, Series, Stack, theme
+from excel_nn.sheet.functions import IF
+
+EDGE = 6
+SIGNAL = Rule(-EDGE, EDGE)
+STEEPNESS = Rule(0.01, 100)
+SIGNALS = [tenths / 10 for tenths in range(-10 * EDGE, 10 * EDGE + 1)]
+
+
+class Activation(Lesson):
+    signal: Annotated[float, obeying(SIGNAL)]
+    threshold: Annotated[float, obeying(SIGNAL)]
+    steepness: Annotated[float, obeying(STEEPNESS)]
+
+    def expect(self, inputs: Inputs) -> Results:
+        results: Results = {}
+        for kind, signal in {"values": np.array(SIGNALS), "output": inputs["signal"]}.items():
+            results[f"step_{kind}"] = network.step(signal, inputs["threshold"])
+            results[f"sigmoid_{kind}"] = network.sigmoid(inputs["steepness"] * (signal - inputs["threshold"]))
+        return results
+
+    def draw(self, book: LessonBook) -> None:
+        signal = book.input("signal", self.signal, SIGNAL, _("Signal x"))
+        threshold = book.input("threshold", self.threshold, SIGNAL, _("Threshold θ"))
+        steepness = book.input("steepness", self.steepness, STEEPNESS, _("Steepness k"))
+
+        def step(x: Cell) -> Expr:
+            return IF(x >= threshold, 1, 0)
+
+        def smooth(x: Cell) -> Expr:
+            return sigmoid(steepness * (x - threshold))
+
+        step_output = book.name("step_output", Cell(step(signal), theme.ANSWER))
+        sigmoid_output = book.name("sigmoid_output", Cell(smooth(signal), theme.ANSWER.digits(4)))
+        signals = Cells.column(SIGNALS, theme.INDEX.digits(1))
+        step_values = book.name("step_values", Cells.column(map(step, signals)))
+        sigmoid_values = book.name("sigmoid_values", Cells.column(map(smooth, signals), theme.NUMBER.digits(4)))
+        # Four corners draw an upright jump, which the table's points would slant.
+        corners = Cells.grid([[-EDGE, 0], [Cell(threshold), 0], [Cell(threshold), 1], [EDGE, 1]])
+
+        def chart(title: str, curve: Series, output: Cell) -> Block:
+            point = Series(_("Your signal"), signal, output, theme.INK, marker="circle", size=12)
+            axes = Axis(_("Signal x"), -EDGE, EDGE, 2), Axis(_("Output y"), -0.25, 1.25, 0.25)
+            return Chart(title, [curve, point], *axes, rows=19, width=440, legend=True)
+
+        book.page(
+            _("Activation"),
+            _("When does a neuron fire?"),
+            _("A neuron waits until its signal reaches a threshold. The step jumps there; the sigmoid rises smoothly."),
+            Beside(
+                Stack(
+                    section(_("Inputs"), Grid.fields(*map(book.field, book.inputs))),
+                    section(_("Output y"), Grid.fields((_("Step"), step_output), (_("Sigmoid"), sigmoid_output))),
+                    prompts(
+                        _("Make the signal equal to the threshold. What does each function give?"),
+                        _("Raise the steepness to 5, then to 50. What does the sigmoid turn into?"),
+                        _("Move the threshold to 2. Which way do the curves go?"),
+                    ),
+                    Gap(),
+                    legend(),
+                    width=320,
+                ),
+                section(
+                    _("Step: all or nothing"),
+                    note(_("y = IF(x ≥ θ, 1, 0)")),
+                    chart(_("Step"), Series(_("Step"), *corners.columns, colour=theme.ORANGE, line=3), step_output),
+                ),
+                section(
+                    _("Sigmoid: anything between 0 and 1"),
+                    note(_("y = 1 / (1 + EXP(−k·(x − θ)))")),
+                    chart(_("Sigmoid"), Series(_("Sigmoid"), signals, sigmoid_values, line=3), sigmoid_output),
+                ),
+            ),
+        )
+        book.page(
+            _("Values"),
+            _("Both functions, point by point"),
+            _("MIN(…, 700) in the sigmoid's formula only keeps EXP from overflowing."),
+            Grid.table((_("Signal x"), signals), (_("Step"), step_values), (_("Sigmoid"), sigmoid_values)),
+            freeze_above=signals[0],
+        )
+        chart_page(book, Grid.table((["x", "y"], corners)))
+
+
+LESSON = Activation

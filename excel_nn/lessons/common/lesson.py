@@ -1,0 +1,102 @@
+"""A lesson is a validated spec that can draw its sheets and say what NumPy expects of them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
+
+from excel_nn.errors import unknown
+from excel_nn.lessons.common.page import LessonBook
+from excel_nn.locales import LANGUAGES
+from excel_nn.models import Floats
+from excel_nn.sheet import Rule
+from excel_nn.sheet.formula import stored_number
+from excel_nn.tables import Labelled
+
+Inputs = Mapping[str, Floats]
+Results = dict[str, Any]
+Trial = tuple[dict[str, float], Results]
+
+
+class Notice:
+    """Expected in place of a number: words, in the workbook's language, that say why there is none."""
+
+    def __repr__(self) -> str:
+        return "a message"
+
+
+NOTICE = Notice()
+
+
+def obeying(rule: Rule) -> PlainValidator:
+    """Hold a key of the spec to the same rule as its cell."""
+
+    def validate(value: Any) -> float:
+        if not rule.admits(value):
+            raise ValueError(f"must be {rule.describe()}, not {value!r}")
+        return int(value) if rule.whole else stored_number(value)
+
+    return PlainValidator(validate)
+
+
+def _rectangular(rows: list[list[float]]) -> list[list[float]]:
+    if len({len(row) for row in rows}) != 1 or not rows[0]:
+        raise ValueError("must be rows of numbers, all of one length, such as [[1, 2], [3, 4]]")
+    return rows
+
+
+def _printable(text: str) -> str:
+    if re.search(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", text):
+        raise ValueError("must not hold control characters")
+    return text
+
+
+def _known_language(code: str) -> str:
+    if code.lower() not in LANGUAGES:
+        raise ValueError(f"there is {unknown('language', code, LANGUAGES)}")
+    return code.lower()
+
+
+def one_each(values: Sequence[object], others: Sequence[object] | None, what: str) -> None:
+    """`others` is None when their own key has already failed."""
+    if others is not None and len(values) != len(others):
+        raise ValueError(f"needs one entry for each {what}: {len(others)}, not {len(values)}")
+
+
+RECTANGULAR = AfterValidator(_rectangular)
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
+
+
+class Lesson(BaseModel):
+    """The fields are the keys of the template's TOML file. One with a default may be set to "auto"."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    takes_data: ClassVar[bool] = False
+    lang: Annotated[str, AfterValidator(_known_language)] = "en"
+
+    @classmethod
+    def from_data(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The keys that a user's table fills in, and what "auto" means for other keys with such a table."""
+        raise NotImplementedError
+
+    def draw(self, book: LessonBook) -> None:
+        raise NotImplementedError
+
+    def expect(self, inputs: Inputs) -> Results:
+        """NumPy's value for each named result, given the value of each named input."""
+        raise NotImplementedError
+
+    def trials(self, inputs: Inputs) -> Iterator[Trial]:
+        """Edits to make in turn, each with the results that it must give."""
+        yield {}, self.expect(inputs)
+
+    def findings(self, results: Results) -> dict[str, Any]:
+        """What `build` reports about the model."""
+        return {}
+
+    def recorded(self) -> dict[str, Any]:
+        """The spec with every "auto" settled, so that a later release reads it the same way."""
+        fields = type(self).model_fields
+        return {key: getattr(self, key) for key in fields if getattr(self, key) != [] or fields[key].is_required()}

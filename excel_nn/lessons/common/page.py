@@ -1,0 +1,60 @@
+"""The frame of every sheet: title, status line, legend and prompts."""
+
+from dataclasses import dataclass, field, replace
+
+from excel_nn.locales import _
+from excel_nn.sheet import Block, Book, Cell, Cells, Expr, Gap, Sheet, Stack, Text, theme
+
+MATCHES, INPUTS_CHANGED, MISMATCH, BAD_INPUT = range(4)
+
+
+@dataclass
+class LessonBook(Book):
+    """`status` and `status_code` get their formulas last, when the self-check is drawn."""
+
+    requirements: list[tuple[str, Expr, str]] = field(default_factory=list)
+    # Results that depend on history. The self-check vouches for the others only until these move.
+    memory: list[str] = field(default_factory=list)
+    status: Cell = field(default_factory=lambda: Cell(look=theme.LABEL, guarded=False))
+    status_code: Cell = field(default_factory=lambda: Cell(guarded=False))
+    guard: Cell = field(default_factory=lambda: Cell(guarded=False))
+
+    def require(self, label: str, condition: Expr, advice: str) -> None:
+        """Ask more of the inputs than each one's own rule does."""
+        self.requirements.append((label, condition, advice))
+
+    def page(self, name: str, title: str, summary: str, *blocks: Block, freeze_above: Cell | None = None) -> None:
+        status = Cell(self.status, theme.NOTE, guarded=False)
+        self.highlight(status, self.status_code >= MISMATCH, theme.BAD)
+        body = Stack(Text(title, theme.TITLE), Text(summary), Text(status), Gap(8), *blocks, width=theme.SCREEN_PIXELS - 80)
+        self.title = self.title or title
+        self.sheets.append(Sheet(name, body, freeze_above))
+
+
+def section(heading: str, *blocks: Block) -> Block:
+    return Stack(Text(heading, theme.HEADING), *blocks, Gap())
+
+
+def note(text: str) -> Block:
+    return Text(text, theme.NOTE)
+
+
+def legend() -> Block:
+    return Stack(
+        Text(_("Yellow cells are yours to change."), replace(theme.PROMPT, fill=theme.INPUT.fill)),
+        Text(_("All other numbers are live formulas."), replace(theme.PROMPT, fill=theme.RESULT.fill)),
+    )
+
+
+def prompts(*experiments: str) -> Block:
+    listed = (Text(f"{number}. {text}", theme.PROMPT) for number, text in enumerate(experiments, 1))
+    return Stack(Text(_("Try this"), theme.HEADING), *listed)
+
+
+def counting(count: int) -> Cells:
+    return Cells.column(range(1, count + 1), theme.INDEX)
+
+
+def chart_page(book: LessonBook, *blocks: Block) -> None:
+    summary = _("The points that the charts draw. They follow the inputs; there is nothing to change here.")
+    book.page(_("Chart data"), _("Chart data"), summary, *blocks)

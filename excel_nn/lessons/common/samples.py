@@ -1,0 +1,44 @@
+"""The keys that every classifier's spec has, and their limits."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, StrictInt, ValidationInfo
+
+from excel_nn.lessons.common.lesson import RECTANGULAR, Name, obeying, one_each
+from excel_nn.sheet import Rule
+
+MEASUREMENT = Rule(-1e15, 1e15)
+
+MAX_ROWS = 10_000
+MAX_FEATURES = 1_000
+MAX_MEASUREMENTS = 200_000
+
+
+def _within_limits(rows: Any) -> Any:
+    width = len(rows[0])
+    if len(rows) > MAX_ROWS or width > MAX_FEATURES or len(rows) * width > MAX_MEASUREMENTS:
+        raise ValueError(
+            f"{len(rows):,} rows of {width:,} features are too many. The limits are {MAX_ROWS:,} rows, "
+            f"{MAX_FEATURES:,} features and {MAX_MEASUREMENTS:,} numbers in all"
+        )
+    return rows
+
+
+def _per_sample(values: list[Any], info: ValidationInfo) -> list[Any]:
+    one_each(values, info.data.get("samples"), "sample")
+    return values
+
+
+def _per_feature(values: list[Any], info: ValidationInfo) -> list[Any]:
+    one_each(values, info.data.get("samples", [None])[0], "feature")
+    return values
+
+
+PER_SAMPLE = AfterValidator(_per_sample)
+PER_FEATURE = AfterValidator(_per_feature)
+
+Measurement = Annotated[float, obeying(MEASUREMENT)]
+Samples = Annotated[list[list[Measurement]], Field(min_length=2), RECTANGULAR, AfterValidator(_within_limits)]
+Point = Annotated[list[Measurement], PER_FEATURE]
+FeatureNames = Annotated[list[Name], PER_FEATURE]
+ClassLabel = Name | StrictInt

@@ -1,0 +1,104 @@
+"""The sheet on which the reader's own spreadsheet vouches for the inputs and the results."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from excel_nn.engines.open_book import flatten
+from excel_nn.lessons.common.lesson import NOTICE, Results
+from excel_nn.lessons.common.page import BAD_INPUT, INPUTS_CHANGED, MATCHES, MISMATCH, LessonBook, note, section
+from excel_nn.locales import _
+from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, Text, theme
+from excel_nn.sheet.formula import Reference
+from excel_nn.sheet.functions import AND, CHOOSE, COUNT, IF, IFERROR, INDEX, ISTEXT, MATCH, MIN, SUMPRODUCT, SUMXMY2
+from excel_nn.xlsx import Value
+
+TOLERANCE = 1e-9
+
+
+def draw_self_check(book: LessonBook, expected: Results) -> Block:
+    """Add the sheet, and give the block of values from build time that it compares with."""
+    copies: list[Block] = []
+
+    def as_built(name: str, values: object) -> Cells:
+        cells = book.names[name]
+        copy = Cells(flatten(values), cells.width if isinstance(cells, Cells) else 1)  # type: ignore[arg-type]
+        copies.extend([Text(name, theme.LABEL), Grid(copy.rows)])
+        return copy
+
+    admitted = _admit_inputs(book)
+    given = {name: entry.values for name, entry in book.inputs.items()}
+    given |= {name: expected[name] for name in book.memory}
+    unchanged = _verdicts(
+        [SUMPRODUCT(book.names[name].differs(as_built(name, values)) * 1).equals(0) for name, values in given.items()]
+    )
+    results = {name: values for name, values in expected.items() if name not in given}
+    agreeing = _verdicts(
+        [
+            ISTEXT(book.names[name]) if values is NOTICE else _agrees(book.names[name], as_built(name, values), values)
+            for name, values in results.items()
+        ]
+    )
+    book.name("self_check_code", book.status_code).content = IF(
+        book.guard,
+        IF(MIN(unchanged).equals(0), INPUTS_CHANGED, IF(MIN(agreeing).equals(1), MATCHES, MISMATCH)),
+        BAD_INPUT,
+    )
+    book.name("self_check", book.status).content = CHOOSE(
+        book.status_code + 1,
+        _("Self-check: the results match those computed independently in NumPy."),
+        _("Self-check: inputs changed. The results are live; the saved control values no longer apply."),
+        _("Self-check: MISMATCH. The inputs are as built but a result is not. Has a formula been changed?"),
+        book.names["input_problem"],
+    )
+    book.page(
+        _("Check"),
+        _("Check"),
+        _(
+            "The results were also computed in NumPy, without these formulas. Here the two are compared: 1 is yes, 0 is no."
+        ),
+        section(_("1. Can the inputs be used?"), admitted),
+        section(_("2. Are the inputs still as built?"), Grid.fields(*zip(given, unchanged, strict=True))),
+        section(
+            _("3. Do the results match NumPy?"),
+            note(_("This counts only while the inputs are as built.")),
+            Grid.fields(*zip(results, agreeing, strict=True)),
+        ),
+        section(
+            _("Summary"),
+            Grid.fields(*((name, book.names[name]) for name in ("inputs_ok", "self_check_code"))),
+            *(Text(cell) for name in ("input_problem", "self_check") for cell in book.names[name]),
+        ),
+    )
+    return Stack(*copies)
+
+
+def _verdicts(conditions: Sequence[Operand]) -> Cells:
+    return Cells.column(Cell(IFERROR(IF(condition, 1, 0), 0), guarded=False) for condition in conditions)
+
+
+def _agrees(live: Reference, built: Cells, values: object) -> Expr:
+    flat: list[Value] = flatten(values)
+    if isinstance(flat[0], str):
+        return AND(*(cell.equals(saved) for cell, saved in zip(live, built, strict=True)))
+    allowed = float(f"{np.sum(np.square(TOLERANCE * np.maximum(1, np.abs(np.array(flat))))):.1g}")
+    return AND(COUNT(live).equals(len(live)), SUMXMY2(live, built) <= 2 * allowed)
+
+
+def _admit_inputs(book: LessonBook) -> Block:
+    """Fill in the guard, and the message that names the first input that cannot be used."""
+    own_rules = [
+        (f"{entry.label} ({name})", entry.rule.holds(entry.cells), _advice(len(entry.cells), entry.rule.describe()))
+        for name, entry in book.inputs.items()
+    ]
+    labels, conditions, advice = zip(*own_rules, *book.requirements, strict=True)
+    admitted = _verdicts(conditions)
+    messages = Cells.column((f"{label}: {text}" for label, text in zip(labels, advice, strict=True)), theme.OVERFLOW)
+    book.name("inputs_ok", book.guard).content = MIN(admitted)
+    problem = IF(book.guard, "", INDEX(messages, MATCH(0, admitted, 0)))
+    book.name("input_problem", Cell(problem, theme.LABEL, guarded=False))
+    return Grid(zip(labels, admitted, messages, strict=True))
+
+
+def _advice(count: int, wanted: str) -> str:
+    return (_("type {wanted}.") if count == 1 else _("each cell needs {wanted}.")).format(wanted=wanted)

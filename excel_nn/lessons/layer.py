@@ -1,0 +1,146 @@
+"""Layers of sigmoid neurons: multiply, add, squash."""
+
+from typing import Annotated
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from excel_nn.lessons.common.diagram import NetworkDiagram
+from excel_nn.lessons.common.lesson import RECTANGULAR, Inputs, Lesson, Results, obeying, one_each
+from excel_nn.lessons.common.neurons import layer
+from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
+from excel_nn.locales import _
+from excel_nn.models import network
+from excel_nn.sheet import Beside, Block, Cell, Cells, Gap, Grid, Operand, Rule, Stack, Text, phrase, theme
+from excel_nn.sheet.formula import chain
+from excel_nn.sheet.functions import ROUND
+from excel_nn.sheet.layout import headers
+
+VALUE = Rule(-1000, 1000)
+MAX_NODES = 200
+MAX_LAYERS = 20
+_MOST_SPELLED_OUT = 4
+_MOST_NODES_BESIDE_DIAGRAM = 6
+
+Value = Annotated[float, obeying(VALUE)]
+Values = Annotated[list[Value], Field(min_length=1, max_length=MAX_NODES)]
+Weights = Annotated[list[Values], RECTANGULAR]
+
+
+class Layer(Lesson):
+    inputs: Values
+    weights: Weights
+    further_layers: Annotated[list[Weights], Field(max_length=MAX_LAYERS - 1)]
+
+    @field_validator("weights")
+    @classmethod
+    def _a_row_per_input(cls, weights: Weights, info: ValidationInfo) -> Weights:
+        one_each(weights, info.data.get("inputs"), "input")
+        return weights
+
+    @field_validator("further_layers")
+    @classmethod
+    def _a_row_per_node(cls, layers: list[Weights], info: ValidationInfo) -> list[Weights]:
+        previous = [info.data.get("weights", [None]), *layers]
+        for depth, (before, weights) in enumerate(zip(previous, layers, strict=False), 1):
+            one_each(weights, before[0], f"node of layer {depth} in layer {depth + 1}")
+        return layers
+
+    def _names(self) -> list[tuple[str, str, str]]:
+        """Of each layer's weights, sums and outputs. Plain names go to the first weights and the last results."""
+        last = 1 + len(self.further_layers)
+        return [
+            (
+                "weights" if depth == 1 else f"weights_{depth}",
+                "sums" if depth == last else f"sums_{depth}",
+                "outputs" if depth == last else f"outputs_{depth}",
+            )
+            for depth in range(1, last + 1)
+        ]
+
+    def expect(self, inputs: Inputs) -> Results:
+        names = self._names()
+        passes = network.forward(inputs["inputs"], (inputs[weights] for weights, *_results in names))
+        return {
+            name: values
+            for (_weights, *results), computed in zip(names, passes, strict=True)
+            for name, values in zip(results, computed, strict=True)
+        }
+
+    def draw(self, book: LessonBook) -> None:
+        incoming = book.input("inputs", self.inputs, VALUE, _("Inputs"))
+        values, all_weights, panels = [incoming], [], []
+        for depth, (names, given) in enumerate(
+            zip(self._names(), [self.weights, *self.further_layers], strict=True), 1
+        ):
+            weights = book.input(names[0], given, VALUE, _("Weights"))
+            sums, outputs = layer(incoming, weights)
+            book.name(names[1], sums)
+            book.name(names[2], outputs)
+            heading = _("Layer {number}").format(number=depth) if self.further_layers else _("Multiply, add, squash")
+            panels.append(section(heading, _table(incoming, weights, sums, outputs)))
+            if not self.further_layers and max(len(incoming), len(sums)) <= _MOST_SPELLED_OUT:
+                panels.append(section(_("The same by hand"), *_spelled_out(incoming, weights, sums, outputs)))
+            values.append(outputs)
+            all_weights.append(weights)
+            incoming = Cells.column(Cell(output, theme.NUMBER.digits(4)) for output in outputs)
+
+        diagram = NetworkDiagram(values, all_weights, rows=18, width=680)
+        experiments = prompts(
+            _("Set every weight of one node to 0. Why is its output 0.5, and not 0?"),
+            _("Make a weight negative. Does that input now excite its node or hold it back?"),
+            _("Type 100 as an input. Can an output ever pass 1?"),
+        )
+        tables = Stack(*panels, legend(), width=520)
+        picture = Stack(diagram.chart, Gap(), experiments)
+        narrow = max(map(len, values[1:])) <= _MOST_NODES_BESIDE_DIAGRAM
+        book.page(
+            _("Layer"),
+            _("A layer of neurons"),
+            _("Each node multiplies every input by a weight, adds the products (SUMPRODUCT) and applies the sigmoid."),
+            Beside(tables, picture) if narrow else Beside(picture, tables),
+        )
+        chart_page(book, diagram.points)
+
+
+def _node(number: int) -> str:
+    return _("Node {number}").format(number=number)
+
+
+def _table(inputs: Cells, weights: Cells, sums: Cells, outputs: Cells) -> Block:
+    nodes = [_node(number) for number in range(1, len(sums) + 1)]
+    rows = enumerate(zip(inputs, weights.rows, strict=True), 1)
+    return Stack(
+        note(_("The weight Wij, in row i and column j, leads from input i to node j.")),
+        Grid(
+            [
+                [None, *headers([_("Value")]), None, *headers(nodes)],
+                *(
+                    [_("Input {number}").format(number=i), value, Cell("×", theme.SIGN), *row]
+                    for i, (value, row) in rows
+                ),
+                [None, None, None, *(Cell("↓", theme.SIGN) for _sum in sums)],
+                [_("Sum x = Σ input · weight"), None, Cell("→", theme.SIGN), *sums],
+                [_("Output y = 1 / (1 + EXP(−x))"), None, Cell("→", theme.SIGN), *outputs],
+            ]
+        ),
+    )
+
+
+def _spelled_out(inputs: Cells, weights: Cells, sums: Cells, outputs: Cells) -> list[Block]:
+    lines: list[Block] = []
+    for number, (node, total, output) in enumerate(zip(weights.columns, sums, outputs, strict=True), 1):
+        pieces: list[Operand] = []
+        for value, weight in zip(inputs, node, strict=True):
+            pieces += [" + ", value, " · ", weight]
+        line = phrase(
+            "{node}:   x = {products} = {x}   →   y = {y}",
+            node=_node(number),
+            products=chain("&", pieces[1:]),
+            x=ROUND(total, 4),
+            y=ROUND(output, 4),
+        )
+        lines.append(Text(line))
+    return lines
+
+
+LESSON = Layer

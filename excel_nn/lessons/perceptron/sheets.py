@@ -1,0 +1,225 @@
+"""The perceptron's sheets."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
+from excel_nn.lessons.common.samples import MEASUREMENT
+from excel_nn.lessons.common.scaling import Scaler
+from excel_nn.lessons.perceptron.boundary import decision_line, plane, sums_against_threshold, wanted_names
+from excel_nn.lessons.perceptron.neuron import WEIGHT, Step, fires, mark_mistakes
+from excel_nn.lessons.perceptron.training import Training
+from excel_nn.lessons.perceptron.verdict import verdict
+from excel_nn.locales import _
+from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, Rule, Series, Stack, Text, phrase, theme
+from excel_nn.sheet.functions import IF, INDEX, ISTEXT, MAX, MIN, SUMPRODUCT
+from excel_nn.sheet.layout import headers
+from excel_nn.sheet.rules import Switch
+
+if TYPE_CHECKING:
+    from excel_nn.lessons.perceptron.spec import Perceptron
+
+_MOST_SAMPLES_IN_FRONT = 8
+_MOST_FEATURES_IN_FRONT = 3
+_EPOCHS_SHOWN_AFTER_LEARNING = 2
+
+
+class PerceptronSheets:
+    """A small lesson fits on the first sheet. A user's table gets sheets of its own for samples and a step."""
+
+    def __init__(self, spec: Perceptron, book: LessonBook) -> None:
+        self.spec, self.book = spec, book
+        self.titles = [*spec.features(), _("Bias")]
+        self.names = spec.names()
+        self.controls = controls = spec.controls(book)
+        self.use_bias = book.input("use_bias", spec.use_bias, Switch(), _("Bias: 0 off, 1 on"))
+        self.scaler = Scaler(controls.samples, spec.scaling)
+        self.features = controls.samples
+        if spec.scaling != "none":
+            self.features = Cells.grid(self.scaler.scale(row)[1] for row in controls.samples.rows)
+
+        self.training = Training(self.features, controls, IF(self.use_bias, 1, 0), spec.sample_order(), spec.epochs)
+        book.name("step_weights", self.training.weights)
+        book.name("epoch_errors", self.training.errors)
+        self.epochs_needed = book.name("epochs_needed", Cell(self.training.epochs_needed(), theme.RESULT.for_words()))
+        *weights, bias = self.training.kept_weights()
+        self.weights, self.bias = (book.name("trained_weights", Cells.row(weights)), book.name("trained_bias", bias))
+        self.sums = Cells.column(map(self._sum, self.features.rows), WEIGHT)
+        outputs = (fires(total, controls.threshold) for total in self.sums)
+        self.predictions = book.name("predictions", Cells.column(outputs, theme.RESULT))
+        mark_mistakes(book, self.predictions, controls.targets)
+        self.chart_points: list[Block] = []
+
+    def _sum(self, sample: Cells) -> Expr:
+        return SUMPRODUCT(sample, self.weights) + self.bias
+
+    def draw(self) -> None:
+        spec = self.spec
+        is_small = len(spec.samples) <= _MOST_SAMPLES_IN_FRONT and len(spec.samples[0]) <= _MOST_FEATURES_IN_FRONT
+        if is_small and spec.scaling == "none" and not spec.unknown_sample:
+            self._draw_lesson()
+        else:
+            self._draw_classifier()
+        self.training.draw(self.book, self.titles)
+        chart_page(self.book, Beside(*self.chart_points))
+
+    def _draw_lesson(self) -> None:
+        controls = self.controls
+        samples = Grid.table(
+            (_("Food") if self.spec.about_foods else _("Sample"), self.names),
+            (self.titles[:-1], controls.samples),
+            (_("Wanted"), controls.targets),
+            (_("Output"), self.predictions),
+        )
+        self.chart_points.append(Grid.table((_("Sum"), self.sums)))
+        self.book.page(
+            _("Perceptron"),
+            _("A perceptron learns from its mistakes"),
+            _("After each wrong answer the weights move a little. Change a yellow cell, and the neuron trains afresh."),
+            Beside(
+                Stack(
+                    section(_("1. What to learn"), samples),
+                    section(_("2. How to learn"), self._settings()),
+                    section(_("3. What it learned"), self._outcome(), self._trained_weights()),
+                    legend(),
+                ),
+                Stack(section(_("One step of training"), self._one_step()), self._prompts()),
+                Stack(self._error_curve(rows=10, width=380), self._boundary(rows=15, width=380)),
+            ),
+        )
+
+    def _draw_classifier(self) -> None:
+        book, controls = self.book, self.controls
+        unknown, unknown_workings = self._unknown_sample() if self.spec.unknown_sample else ([], [])
+        book.page(
+            _("Perceptron"),
+            _("A perceptron learns from its mistakes"),
+            _("After each wrong answer the weights move a little. Change a yellow cell, and the neuron trains afresh."),
+            Beside(
+                Stack(*unknown, legend(), width=340),
+                Stack(
+                    section(_("Settings"), self._settings()),
+                    section(_("Result"), self._outcome(), note(_("Counted on the samples that it was trained on."))),
+                    self._prompts(),
+                    width=360,
+                ),
+                Stack(self._error_curve(rows=10, width=500), self._boundary(rows=15, width=500)),
+            ),
+        )
+        scaled = [] if self.features is controls.samples else [(self.scaler.titles(self.titles[:-1]), self.features)]
+        book.page(
+            _("Samples"),
+            _("Samples"),
+            _("Wanted: 0 is {first}, and 1 is {second}.").format(
+                first=self.spec.labels()[0], second=self.spec.labels()[1]
+            ),
+            Grid.table(
+                (_("Sample"), self.names),
+                (self.titles[:-1], controls.samples),
+                (_("Wanted"), controls.targets),
+                *scaled,
+                (_("Sum"), self.sums),
+                (_("Output"), self.predictions),
+            ),
+            freeze_above=self.names[0],
+        )
+        book.page(
+            _("Neuron"),
+            _("The neuron"),
+            _("Its output is 1 when the weighted sum of its inputs, with the bias, reaches the threshold."),
+            section(
+                _("Trained weights"), self._trained_weights(), Grid.fields(*self.scaler.statistics, *unknown_workings)
+            ),
+            section(_("One step of training"), self._one_step()),
+        )
+
+    def _settings(self) -> Block:
+        return Grid.fields(*map(self.book.field, ["learning_rate", "threshold", "use_bias"]))
+
+    def _outcome(self) -> Block:
+        sentence = Cell(verdict(self.controls, self.training, self.use_bias, self.epochs_needed), theme.VERDICT)
+        self.book.highlight(self.book.name("verdict", sentence), ISTEXT(self.epochs_needed), theme.BAD)
+        right = self.book.name("samples_right", Cell(MAX(self.training.right), theme.RESULT))
+        counted = _("Right, out of {count}").format(count=len(self.names))
+        return Stack(Text(sentence), Grid.fields((_("Epochs needed"), self.epochs_needed), (counted, right)))
+
+    def _trained_weights(self) -> Block:
+        return Grid.fields((None, headers(self.titles)), (_("Weight w"), [*self.weights, self.bias]))
+
+    def _one_step(self) -> Block:
+        training = self.training
+        # The first step that changes a weight shows more than one that does nothing.
+        first_wanted = next((n for n, index in enumerate(training.order, 1) if self.spec.targets[index]), 1)
+        shown = self.book.input("shown_step", first_wanted, Rule(1, len(training.steps), whole=True), _("Step no."))
+        step = Step(
+            Cells.row(INDEX(column, shown) for column in training.inputs.columns),
+            Cell(INDEX(training.wanted, shown)),
+            Cells.row((INDEX(column, shown) for column in training.weights.columns), WEIGHT),
+            self.controls,
+        )
+        new_weights = self.book.name("shown_new_weights", Cells.row(step.new_weights(), theme.RESULT.digits(3)))
+        where = phrase(
+            _("Epoch {epoch}, sample {sample}"),
+            epoch=INDEX(training.step_epochs, shown),
+            sample=INDEX(self.names, INDEX(training.step_samples, shown)),
+        )
+        return Stack(
+            Grid.fields(self.book.field("shown_step")), Text(where, theme.NOTE), step.picture(self.titles, new_weights)
+        )
+
+    def _unknown_sample(self) -> tuple[list[Block], list[tuple[str, Cells]]]:
+        """The form for a new sample, and its rows among the workings."""
+        values = self.book.input("unknown_sample", self.spec.unknown_sample, MEASUREMENT, _("Unknown sample"))
+        scaled = self.scaler.scale(values)[1]
+        labels = Cells.column(self.spec.labels(), theme.NUMBER.for_words())
+        self.chart_points.append(Grid.table((_("Class"), labels)))
+        answer = INDEX(labels, 1 + fires(self._sum(scaled), self.controls.threshold))
+        form = Grid.fields(
+            (_("Its class"), self.book.name("predicted_class", Cell(answer, theme.ANSWER))),
+            *zip(self.titles, values, strict=False),
+        )
+        return [section(_("Unknown sample"), form)], [(_("Unknown sample, scaled"), scaled)]
+
+    def _prompts(self) -> Block:
+        rates = _("Set the rate to 0.01, then to 0.5. How many epochs does each need?")
+        if not self.spec.about_foods:
+            return prompts(rates, _("Switch the bias off and on. Can the neuron do without it?"))
+        return prompts(
+            rates,
+            _("Retype the wanted answers as 1, 1, 1, 0. It fails. Now switch the bias on."),
+            _("Retype them as 0, 1, 1, 0, which is XOR. Can one line part the circles from the squares?"),
+        )
+
+    def _error_curve(self, rows: int, width: int) -> Block:
+        training, needed = self.training, self.epochs_needed
+        # Epochs long after learning repeat the last point shown, so the axis closes in on the part that matters.
+        epochs = Cells.column(
+            IF(ISTEXT(needed), epoch, MIN(epoch, needed + _EPOCHS_SHOWN_AFTER_LEARNING)) for epoch in training.epochs
+        )
+        errors = Cells.column(INDEX(training.errors, epoch) for epoch in epochs)
+        self.chart_points.append(Grid.table((_("Epoch"), epochs), (_("Errors"), errors)))
+        curve = Series(_("Errors"), epochs, errors, theme.RUST, line=2, marker="circle", size=5)
+        axes = (
+            Axis(_("Epoch"), 0),
+            Axis(_("Errors"), 0, step=1 if len(self.names) <= _MOST_SAMPLES_IN_FRONT else None),
+        )
+        return Chart(_("Errors in each epoch"), [curve], *axes, rows=rows, width=width)
+
+    def _boundary(self, rows: int, width: int) -> Block:
+        spec, controls = self.spec, self.controls
+        classes = dict(enumerate(map(str, spec.class_names))) or wanted_names()
+        if len(self.weights) != 2:
+            chart, points = sums_against_threshold(controls, self.sums, classes, rows, width)
+        else:
+            slopes: list[Expr] = [*self.weights]
+            level = controls.threshold - self.bias
+            if spec.scaling == "standard":
+                # Back from standardised features to the user's own units.
+                slopes = [weight / spread for weight, spread in zip(self.weights, self.scaler.spreads, strict=True)]
+                level = sum((slope * mean for slope, mean in zip(slopes, self.scaler.means, strict=True)), start=level)
+            chart, points = decision_line(
+                controls, slopes, level, plane(spec.samples, self.titles[:2]), classes, rows, width
+            )
+        self.chart_points.append(points)
+        return chart

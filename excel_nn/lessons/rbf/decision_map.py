@@ -1,0 +1,122 @@
+"""The network's answer at every point of a grid, as a picture made of cells."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from excel_nn.lessons.common.page import LessonBook, note
+from excel_nn.lessons.common.scaling import Scaler
+from excel_nn.lessons.rbf.voting import Vote, exponent
+from excel_nn.locales import _
+from excel_nn.models import Floats
+from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Stack, Text, phrase, theme
+from excel_nn.sheet.functions import AND, IF, MAX, MIN, ROUND
+from excel_nn.sheet.layout import headers
+
+ACROSS, DOWN = 17, 17
+MAX_SAMPLES = 60
+MAX_CLASSES = len(theme.CLASS_TINTS)
+_TICK_EVERY = 4
+_TIE, _STAR = "=", "★"
+
+
+def grid_points(samples: Floats) -> Floats:
+    """Row by row from the top left: the samples' range, and one more tile on each side."""
+    least, span = samples.min(axis=0), np.ptp(samples, axis=0)
+    tile = np.where(span > 0, span, 1) / (ACROSS - 3, DOWN - 3)
+    return np.array([least + tile * (i - 1, j - 1) for j in reversed(range(DOWN)) for i in range(ACROSS)])
+
+
+class DecisionMap:
+    def __init__(self, samples: Cells, scaled: Cells, classes: Cells, count: int, scaler: Scaler, sigma: Cell) -> None:
+        self.tile = Cells.row(
+            IF(MAX(column) > MIN(column), MAX(column) - MIN(column), 1) / (tiles - 3)
+            for column, tiles in zip(samples.columns, (ACROSS, DOWN), strict=True)
+        )
+        self.corner = Cells.row(MIN(column) for column in samples.columns)
+        self.classes = Cells.row(Cell(number, theme.HEADER) for number in classes)
+        self.numbers = Cells.row(range(1, count + 1), theme.HEADER)
+        self.points: list[Cells] = []
+        self.rows: list[list[Cell]] = []
+        winners, neurons = [], scaled.rows
+        for j in reversed(range(DOWN)):
+            for i in range(ACROSS):
+                place = Cells.row([i - 1, j - 1], theme.INDEX)
+                point = Cells.row(
+                    least + tile * n for least, tile, n in zip(self.corner, self.tile, place, strict=True)
+                )
+                length, unit = scaler.scale(point)
+                exponents = Cells.row(
+                    (exponent(w, unit, sigma, scaler.scaling) for w in neurons), theme.NUMBER.digits(1)
+                )
+                vote = Vote(exponents, self.classes, self.numbers)
+                self.rows.append(
+                    [
+                        *place,
+                        *point,
+                        vote.winner,
+                        *vote.shares,
+                        *length,
+                        *unit,
+                        vote.largest,
+                        *exponents,
+                        *vote.relative,
+                    ]
+                )
+                self.points.append(point)
+                winners.append(vote.winner)
+        self.winners = Cells.column(winners)
+        self.scaler = scaler
+
+    def picture(self, book: LessonBook, unknown: Cells, features: list[str], spans: Floats) -> Block:
+        def holds_unknown(point: Cells) -> Expr:
+            axes = zip(unknown, point, self.tile, strict=True)
+            return AND(*(ROUND((value - centre) / tile, 0).equals(0) for value, centre, tile in axes))
+
+        def tick(point: Cells, axis: int, look: theme.Look) -> Cell:
+            digits = 1 - math.floor(math.log10(spans[axis] or 1))
+            # As text, a label may run on over the narrow tiles beside it.
+            return Cell(phrase(" {value}", value=ROUND(point[axis], digits)), look)
+
+        tiles = Cells(
+            (
+                IF(holds_unknown(point), _STAR, IF(winner.equals(0), _TIE, winner))
+                for point, winner in zip(self.points, self.winners, strict=True)
+            ),
+            ACROSS,
+            theme.TILE,
+        )
+        book.highlight(tiles, tiles[0].equals(_STAR), theme.STANDOUT)
+        for number, tint in enumerate(theme.CLASS_TINTS[: len(self.numbers)], 1):
+            book.highlight(tiles, tiles[0].equals(number), theme.Look(fill=tint))
+        side = replace(theme.OVERFLOW, align="right", width=44)
+        rows: list[list[Cell | None]] = [
+            [None if j % _TICK_EVERY else tick(self.points[j * ACROSS], 1, side), *row]
+            for j, row in enumerate(tiles.rows)
+        ]
+        rows.append(
+            [None, *(None if i % _TICK_EVERY else tick(self.points[i], 0, theme.OVERFLOW) for i in range(ACROSS - 1))]
+        )
+        key = _("Across: {x}. Up: {y}. A number is the class that wins there; ★ is the unknown sample.")
+        return Stack(Text(_("Decision map"), theme.HEADING), Grid(rows), note(key.format(x=features[0], y=features[1])))
+
+    def draw_workings(self, book: LessonBook, features: list[str]) -> None:
+        count = len(self.classes)
+        scaling = ["|x|"] * (self.scaler.scaling == "unit") + self.scaler.titles(features)
+        before, after = ["i", "j", *features, _("Winner")], [*scaling, _("Largest\nexponent")]
+        upper = [
+            *before,
+            *[_("Share of\nclass")] * len(self.numbers),
+            *after,
+            *(_("Exponent") + f"\n{number}" for number in range(1, count + 1)),
+            *(_("φ ÷ largest φ") + f"\n{number}" for number in range(1, count + 1)),
+        ]
+        lower = [*[None] * len(before), *self.numbers, *[None] * (len(after) + count - 1), _("Class"), *self.classes]
+        book.page(
+            _("Map data"),
+            _("The network at every tile of the map"),
+            _("Each row repeats the steps of the Neurons sheet for one tile. Winner 0 is a tie."),
+            Grid([[_("Least"), None, *self.corner], [_("Tile"), None, *self.tile], headers(upper), lower, *self.rows]),
+            freeze_above=self.winners[0],
+        )

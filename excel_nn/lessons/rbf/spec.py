@@ -1,0 +1,111 @@
+"""The RBF network's keys, and what NumPy makes of them."""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator
+
+from excel_nn.lessons.common.lesson import NOTICE, Inputs, Lesson, Results, obeying
+from excel_nn.lessons.common.page import LessonBook
+from excel_nn.lessons.common.samples import PER_SAMPLE, ClassLabel, FeatureNames, Point, Samples
+from excel_nn.lessons.rbf import decision_map
+from excel_nn.lessons.rbf.sheets import SIGMA, RbfSheets
+from excel_nn.models import Floats, Integers, rbf
+from excel_nn.models.scaling import Scaling, scale
+from excel_nn.tables import Label, Labelled, distinct_labels
+
+MAX_CLASSES = 200
+
+
+def _class_numbers(labels: list[Label]) -> Integers:
+    numbers = {label: number for number, label in enumerate(distinct_labels(labels), 1)}
+    return np.array([numbers[label] for label in labels])
+
+
+def _scaled(samples: list[list[float]], scaling: Scaling) -> Floats:
+    return scale(np.array(samples), np.array(samples), scaling)
+
+
+def _best_sigma(keys: dict[str, Any]) -> float:
+    return rbf.best_sigma(_scaled(keys["samples"], keys["scaling"]), _class_numbers(keys["classes"]))
+
+
+class Rbf(Lesson):
+    takes_data = True
+
+    samples: Samples
+    classes: Annotated[list[ClassLabel], PER_SAMPLE]
+    unknown_sample: Point
+    feature_names: FeatureNames = Field(default_factory=list)
+    scaling: Scaling = Field("unit", validate_default=True)
+    sigma: Annotated[float, obeying(SIGMA)] = Field(default_factory=_best_sigma)
+
+    @field_validator("classes")
+    @classmethod
+    def _count_classes(cls, classes: list[Label]) -> list[Label]:
+        if not 2 <= len(set(classes)) <= MAX_CLASSES:
+            raise ValueError(f"must hold from 2 to {MAX_CLASSES} different classes, not {len(set(classes))}")
+        return classes
+
+    @field_validator("scaling")
+    @classmethod
+    def _has_directions(cls, scaling: Scaling, info: ValidationInfo) -> Scaling:
+        if scaling == "unit" and {"samples", "unknown_sample"} <= info.data.keys():
+            points = np.array([*info.data["samples"], info.data["unknown_sample"]])
+            if points.shape[1] == 1:
+                raise ValueError('"unit" leaves nothing of a single feature; use "standard"')
+            if not np.linalg.norm(points, axis=1).all():
+                raise ValueError('"unit" cannot scale the all-zero point in samples or unknown_sample; use "standard"')
+        return scaling
+
+    @classmethod
+    def from_data(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
+        filled = {"samples": data.samples, "classes": data.labels, "feature_names": data.selection.features}
+        return filled, {"scaling": "standard", "unknown_sample": data.samples[0]}
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        return distinct_labels(self.classes)
+
+    @cached_property
+    def class_numbers(self) -> Integers:
+        return _class_numbers(self.classes)
+
+    @cached_property
+    def right_when_left_out(self) -> int:
+        return int(rbf.leave_one_out(_scaled(self.samples, self.scaling), self.class_numbers, [self.sigma])[0])
+
+    @property
+    def has_map(self) -> bool:
+        is_small = len(self.samples) <= decision_map.MAX_SAMPLES and len(self.labels) <= decision_map.MAX_CLASSES
+        return is_small and len(self.unknown_sample) == 2
+
+    def draw(self, book: LessonBook) -> None:
+        RbfSheets(self, book).draw()
+
+    def expect(self, inputs: Inputs) -> Results:
+        samples, sigma = inputs["samples"], float(inputs["sigma"])
+        voters = inputs["sample_classes"].astype(np.int64), len(self.labels), sigma
+
+        def distances(points: Floats) -> Floats:
+            return rbf.squared_distances(scale(points, samples, self.scaling), scale(samples, samples, self.scaling))
+
+        unknown = distances(inputs["unknown_sample"][np.newaxis])
+        shares = rbf.class_shares(unknown, *voters)
+        winner = int(rbf.winners(shares)[0])
+        results = {
+            "activations": rbf.activations(unknown, sigma),
+            "class_sums": rbf.class_sums(unknown, *voters),
+            "class_shares": shares,
+            "winner_number": winner,
+            "predicted_class": self.labels[winner - 1] if winner else NOTICE,
+        }
+        if self.has_map:
+            results["decision_map"] = rbf.winners(
+                rbf.class_shares(distances(decision_map.grid_points(samples)), *voters)
+            )
+        return results
+
+    def findings(self, results: Results) -> dict[str, Any]:
+        return {"sigma": self.sigma, "leave_one_out_accuracy": self.right_when_left_out / len(self.samples)}

@@ -1,0 +1,20 @@
+"""Putting features on a common scale."""
+
+from typing import Literal
+
+import numpy as np
+
+from excel_nn.models import Floats
+
+Scaling = Literal["none", "standard", "unit"]
+
+
+def scale(points: Floats, samples: Floats, scaling: Scaling) -> Floats:
+    """Scale points as the samples dictate. A point at the origin has no direction, and stays there."""
+    if scaling == "standard":
+        spread = np.where(np.ptp(samples, axis=0) > 0, samples.std(axis=0), 1)
+        return np.asarray((points - samples.mean(axis=0)) / spread)
+    if scaling == "unit":
+        length = np.linalg.norm(points, axis=-1, keepdims=True)
+        return np.asarray(points / np.where(length > 0, length, 1))
+    return points

@@ -1,0 +1,98 @@
+"""The description of a workbook: its sheets, names, inputs and highlights."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from excel_nn.sheet.formula import Cell, Cells, Expr, Operand, Reference
+from excel_nn.sheet.functions import IF
+from excel_nn.sheet.layout import Block
+from excel_nn.sheet.rules import Rule
+from excel_nn.sheet.theme import INPUT, Look
+
+Named = TypeVar("Named", Cell, Cells, Reference)
+
+# Excel refuses a name that reads as an address, such as w11 or r2c2.
+_LEGAL_NAME = re.compile(r"(?![a-z]{1,3}\d+$|(r\d*)?(c\d*)?$)[a-z_][a-z\d_]*")
+_LEGAL_SHEET = re.compile(r"(?!history$)[^\[\]:*?/\\']{1,31}", re.IGNORECASE)
+
+
+@dataclass
+class Sheet:
+    name: str
+    body: Block
+    freeze_above: Cell | None = None
+    hidden: bool = False
+
+    def __post_init__(self) -> None:
+        if not _LEGAL_SHEET.fullmatch(self.name):
+            raise ValueError(f"Excel refuses the sheet name {self.name!r}.")
+
+
+@dataclass
+class Input:
+    cells: Reference
+    values: NDArray[np.float64]
+    rule: Rule
+    label: str
+
+
+@dataclass
+class Highlight:
+    """A look that applies while a condition holds. The condition is written for the first cell."""
+
+    cells: Reference
+    condition: Expr
+    look: Look
+
+
+@dataclass
+class Book:
+    """While the `guard` cell is 0, guarded formulas show nothing instead of a wrong number."""
+
+    sheets: list[Sheet] = field(default_factory=list)
+    names: dict[str, Reference] = field(default_factory=dict)
+    inputs: dict[str, Input] = field(default_factory=dict)
+    highlights: list[Highlight] = field(default_factory=list)
+    guard: Cell | None = None
+    iterates: bool = False
+    title: str = ""
+
+    def name(self, name: str, cells: Named) -> Named:
+        if not _LEGAL_NAME.fullmatch(name) or name in self.names:
+            raise ValueError(f"The name {name!r} is taken, or Excel refuses it.")
+        self.names[name] = cells
+        cells.name = name
+        return cells
+
+    @overload
+    def input(self, name: str, values: float, rule: Rule, label: str) -> Cell: ...
+
+    @overload
+    def input(self, name: str, values: list[Any], rule: Rule, label: str) -> Cells: ...
+
+    def input(self, name: str, values: float | list[Any], rule: Rule, label: str) -> Reference:
+        """Named cells for the reader to change: one for a number, a column for a list, a grid for rows."""
+        array = np.array(values, dtype=np.float64)
+        cells: Reference = (
+            Cells.grid(array.reshape(len(array), -1).tolist(), INPUT) if array.ndim else Cell(array.item(), INPUT)
+        )
+        self.inputs[name] = Input(cells, array, rule, label)
+        return self.name(name, cells)
+
+    def field(self, name: str) -> tuple[str, Reference]:
+        """An input with its label, as a row for `Grid.fields`."""
+        return self.inputs[name].label, self.inputs[name].cells
+
+    def is_on(self, switch: Cell) -> Expr:
+        # Within a circle, formualizer cannot take a bare name as a condition.
+        return switch * 1 if self.iterates else switch
+
+    def guarded(self, formula: Expr, otherwise: Operand = "") -> Expr:
+        return formula if self.guard is None else IF(self.is_on(self.guard), formula, otherwise)
+
+    def highlight(self, cells: Reference, condition: Expr, look: Look) -> None:
+        self.highlights.append(Highlight(cells, condition, look))

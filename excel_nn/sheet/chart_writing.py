@@ -1,0 +1,97 @@
+"""Charts through openpyxl, with every default spelled out where Excel and LibreOffice differ."""
+
+from typing import Any
+
+from openpyxl.chart import ScatterChart
+from openpyxl.chart.axis import ChartLines, NumericAxis
+from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
+from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.legend import Legend
+from openpyxl.chart.marker import Marker
+from openpyxl.chart.series import SeriesLabel, XYSeries
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, ParagraphProperties, RegularTextRun
+
+from excel_nn.sheet.charts import Axis, Chart, Series
+from excel_nn.sheet.theme import FAINT, FONT, INK, MUTED, NAVY, RULE, WHITE
+from excel_nn.xlsx import Area
+
+_EMU_PER_POINT = 12700
+
+
+def _letters(size: int, colour: str, bold: bool = False) -> CharacterProperties:
+    return CharacterProperties(sz=size * 100, b=bold, solidFill=colour, latin=Font(typeface=FONT))
+
+
+def _text_style(size: int, colour: str, bold: bool = False) -> RichText:
+    paragraph = Paragraph(pPr=ParagraphProperties(defRPr=_letters(size, colour, bold)))
+    paragraph.r = []
+    return RichText(p=[paragraph])
+
+
+def _title(text: str, size: int, colour: str, bold: bool = False) -> Title:
+    letters = _letters(size, colour, bold)
+    paragraph = Paragraph(pPr=ParagraphProperties(defRPr=letters), r=[RegularTextRun(rPr=letters, t=text)])
+    return Title(tx=Text(rich=RichText(p=[paragraph])), overlay=False)
+
+
+def _line(colour: str, points: float) -> LineProperties:
+    return LineProperties(solidFill=colour, w=round(points * _EMU_PER_POINT)) if points else LineProperties(noFill=True)
+
+
+def _style_axis(drawn: NumericAxis, axis: Axis) -> None:
+    drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.step
+    drawn.delete = not axis.title
+    drawn.crosses = "min"
+    drawn.majorGridlines = None
+    if axis.title:
+        drawn.title = _title(axis.title, 11, MUTED)
+        drawn.majorGridlines = ChartLines(GraphicalProperties(ln=_line(FAINT, 0.75)))
+        drawn.spPr = GraphicalProperties(ln=_line(RULE, 1))
+        drawn.txPr = _text_style(10, MUTED)
+        drawn.numFmt = NumFmt("General", sourceLinked=False)
+        drawn.tickLblPos = "low"
+
+
+def _series(series: Series) -> XYSeries:
+    name, marker = series.name, Marker(symbol=series.marker)  # type: ignore[arg-type]
+    if series.marker != "none":
+        marker.size = series.size
+        marker.spPr = GraphicalProperties(solidFill=series.colour, ln=_line(WHITE, 0.5))
+    drawn = XYSeries(
+        tx=SeriesLabel(v=name) if isinstance(name, str) else SeriesLabel(StrRef(name.area.absolute())),
+        xVal=AxDataSource(NumRef(series.x.area.absolute())),
+        yVal=NumDataSource(NumRef(series.y.area.absolute())),
+        spPr=GraphicalProperties(solidFill=series.colour, ln=_line(series.colour, series.line)),
+        marker=marker,
+        smooth=False,
+    )
+    if series.labelled:
+        hidden: dict[str, Any] = dict.fromkeys(
+            ["showVal", "showCatName", "showLegendKey", "showPercent", "showBubbleSize"], False
+        )
+        style = _text_style(12, series.label_colour, bold=True)
+        drawn.dLbls = DataLabelList(showSerName=True, dLblPos="ctr", txPr=style, **hidden)
+        if series.label_fill:
+            drawn.dLbls.spPr = GraphicalProperties(solidFill=series.label_fill)
+    return drawn
+
+
+def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart:
+    drawn = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    drawn.title = _title(chart.title, 13, NAVY, bold=True)
+    drawn.roundedCorners = False
+    drawn.graphical_properties = GraphicalProperties(solidFill=WHITE, ln=_line(RULE, 0.75))
+    drawn.legend = Legend(legendPos="b", overlay=False, txPr=_text_style(11, INK)) if chart.legend else None
+    drawn.series = [_series(series) for series in chart.series]
+    drawn.x_axis.axPos = "b"
+    _style_axis(drawn.x_axis, chart.x)
+    _style_axis(drawn.y_axis, chart.y)
+    drawn.anchor = TwoCellAnchor(
+        _from=AnchorMarker(col=area.left - 1, row=area.top - 1), to=AnchorMarker(col=area.right, row=area.bottom)
+    )
+    return drawn

@@ -1,0 +1,169 @@
+"""Blocks, and how they find their addresses: stacked downwards or set side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, zip_longest
+from typing import TYPE_CHECKING
+
+from excel_nn.sheet.formula import Cell, Cells, Expr, Operand
+from excel_nn.sheet.measuring import line_count, longest_text, text_width
+from excel_nn.sheet.theme import BODY, HEADER, LABEL, ROW_PIXELS, SCREEN_PIXELS, Look
+from excel_nn.xlsx import Area
+
+if TYPE_CHECKING:
+    from excel_nn.sheet.charts import Chart
+
+_GUTTER_PIXELS = 20
+_WIDEST_COLUMN = 360
+
+
+@dataclass
+class Canvas:
+    """One sheet after layout."""
+
+    name: str
+    cells: list[Cell] = field(default_factory=list)
+    merged: list[Area] = field(default_factory=list)
+    charts: list[tuple[Chart, Area]] = field(default_factory=list)
+    row_pixels: dict[int, int] = field(default_factory=dict)
+
+    def put(self, cell: Cell, row: int, column: int, lines: int = 1) -> None:
+        if hasattr(cell, "area"):
+            raise ValueError(f"The cell at {cell.area} is placed twice; Cell(cell) makes a reference to it.")
+        cell.area = Area.cell(self.name, row, column)
+        self.cells.append(cell)
+        if (pixels := round(lines * cell.look.size * 1.65)) > self.row_pixels.get(row, ROW_PIXELS):
+            self.row_pixels[row] = pixels
+
+
+class Block:
+    """Asks for columns of certain widths, and then fills those that it is given."""
+
+    least_width = 0
+
+    @cached_property
+    def widths(self) -> list[int]:
+        return []
+
+    def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
+        """Take up rows from `top` on, and say how many."""
+        raise NotImplementedError
+
+
+class Gap(Block):
+    """An empty row. Give it a height only where no other panel shares the row."""
+
+    def __init__(self, pixels: int = 0) -> None:
+        self.pixels = pixels
+
+    def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
+        if self.pixels:
+            canvas.row_pixels[top] = self.pixels
+        return 1
+
+
+class Text(Block):
+    """A paragraph, fixed or live, as wide as its panel and as tall as it needs."""
+
+    def __init__(self, content: Operand, look: Look = BODY) -> None:
+        self.cell = content if isinstance(content, Cell) else Cell(content, look)
+
+    def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
+        edges = list(accumulate(widths))
+        if self.cell.look.wrap:
+            edges = [edge for edge in edges if edge <= SCREEN_PIXELS] or edges[:1]
+        look = self.cell.look
+        lines = line_count(longest_text(self.cell.content), look, edges[-1]) if look.wrap else 1
+        canvas.put(self.cell, top, left)
+        if lines > 1 or len(edges) > 1:
+            canvas.merged.append(Area(canvas.name, top, left, top + lines - 1, left + len(edges) - 1))
+        return lines
+
+
+Item = Cell | str | None
+
+
+class Grid(Block):
+    """Rows of cells, none merged. Plain text becomes a label, and None leaves a hole."""
+
+    def __init__(self, rows: Iterable[Iterable[Item]]) -> None:
+        self.rows = [[Cell(item, LABEL) if isinstance(item, str) else item for item in row] for row in rows]
+
+    @classmethod
+    def fields(cls, *rows: tuple[Item, Iterable[Item]]) -> Grid:
+        """A label on the left of each row."""
+        return cls([label, *cells] for label, cells in rows)
+
+    @classmethod
+    def table(cls, *columns: tuple[str | Sequence[str], Iterable[Cell | None]]) -> Grid:
+        """A header above each column. Several headers go with a block of as many columns."""
+        filled: list[list[Item]] = []
+        for titles, cells in columns:
+            names, listed = [titles] if isinstance(titles, str) else titles, list(cells)
+            filled += [[Cell(name, HEADER), *listed[index :: len(names)]] for index, name in enumerate(names)]
+        return cls(zip(*filled, strict=True))
+
+    @cached_property
+    def widths(self) -> list[int]:
+        return [max(_width(cell) for cell in column) for column in zip_longest(*self.rows)]
+
+    def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
+        for row, cells in enumerate(self.rows, top):
+            for column, cell in enumerate(cells, left):
+                if cell is not None:
+                    canvas.put(cell, row, column, 1 + cell.content.count("\n") if isinstance(cell.content, str) else 1)
+        return len(self.rows)
+
+
+def _width(cell: Cell | None) -> int:
+    if cell is None or not cell.look.width:
+        return 0
+    if isinstance(cell.content, Expr) and not cell.look.words:
+        return cell.look.width
+    return max(cell.look.width, min(_WIDEST_COLUMN, text_width(longest_text(cell.content), cell.look)))
+
+
+def headers(titles: Iterable[Operand]) -> Cells:
+    return Cells.row(titles, HEADER)
+
+
+class Stack(Block):
+    """Blocks one under another. They share columns, and together are at least `width` pixels wide."""
+
+    def __init__(self, *blocks: Block, width: int = 0) -> None:
+        self.blocks = blocks
+        self.least_width = max([width, *(block.least_width for block in blocks)])
+
+    @cached_property
+    def widths(self) -> list[int]:
+        shared = [max(column) for column in zip_longest(*(block.widths for block in self.blocks), fillvalue=0)]
+        spare = self.least_width - sum(shared)
+        return [*shared, spare] if spare > 0 else shared
+
+    def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
+        row = top
+        for block in self.blocks:
+            row += block.place(canvas, row, left, widths)
+        return row - top
+
+
+class Beside(Block):
+    """Panels side by side, each with columns of its own."""
+
+    def __init__(self, *blocks: Block) -> None:
+        self.panels = [Stack(block) for block in blocks]
+
+    @cached_property
+    def widths(self) -> list[int]:
+        return [width for panel in self.panels for width in (_GUTTER_PIXELS, *panel.widths)][1:]
+
+    def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
+        start, heights = 0, []
+        for panel in self.panels:
+            end = start + len(panel.widths)
+            heights.append(panel.place(canvas, top, left + start, widths[start:end]))
+            start = end + 1
+        return max(heights)

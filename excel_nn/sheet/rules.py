@@ -1,0 +1,50 @@
+"""What an input may hold. One rule serves the spec, the cell's validation and the sheet's message."""
+
+from dataclasses import dataclass
+
+from excel_nn.locales import _, number
+from excel_nn.sheet.formula import Cell, Expr, Reference
+from excel_nn.sheet.functions import AND, COUNT, COUNTIF, INT, MAX, MIN, OR, SUM
+
+
+@dataclass(frozen=True)
+class Rule:
+    low: float
+    high: float
+    whole: bool = False
+
+    def describe(self) -> str:
+        if self.whole and (self.low, self.high) == (0, 1):
+            return _("0 or 1")
+        wording = _("a whole number from {low} to {high}") if self.whole else _("a number from {low} to {high}")
+        return wording.format(low=number(self.low), high=number(self.high))
+
+    def admits(self, value: object) -> bool:
+        if isinstance(value, bool) or not isinstance(value, float | int):
+            return False
+        return self.low <= value <= self.high and not (self.whole and value % 1)
+
+    def holds(self, cells: Reference) -> Expr:
+        """The same test as a formula. Validation alone misses cleared and pasted cells."""
+        tests = [COUNT(cells).equals(len(cells)), MIN(cells) >= self.low, MAX(cells) <= self.high]
+        if self.whole and isinstance(cells, Cell):
+            tests.append(INT(cells).equals(cells))
+        elif self.whole:
+            counts = [COUNTIF(cells, value) for value in range(int(self.low), int(self.high) + 1)]
+            tests.append(SUM(*counts).equals(len(cells)))
+        return AND(*tests)
+
+
+@dataclass(frozen=True)
+class Switch(Rule):
+    """Off or on: 0 or 1, though FALSE and TRUE do as well."""
+
+    low: float = 0
+    high: float = 1
+    whole: bool = True
+
+    def admits(self, value: object) -> bool:
+        return value in (0, 1)
+
+    def holds(self, cells: Reference) -> Expr:
+        return AND(cells.differs(""), OR(*(cells.equals(value) for value in (0, 1, False, True))))

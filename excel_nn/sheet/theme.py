@@ -1,0 +1,78 @@
+"""The one look of every workbook. Hues are Okabe and Ito's, darkened where they carry text."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+FONT = "Calibri"
+ROW_PIXELS = 22
+SCREEN_PIXELS = 1240
+
+INK = "1F2933"
+MUTED = "52606D"
+RULE = "CBD2D9"
+FAINT = "E4E7EB"
+WHITE = "FFFFFF"
+NAVY = "12436D"
+BLUE = "0072B2"
+ORANGE = "E69F00"
+GOLD = "F7D774"
+RUST = "A84300"
+GREEN = "009E73"
+
+# One colour, tint and marker for each class, so that no meaning rests on colour alone.
+CLASS_COLOURS = (BLUE, ORANGE, GREEN, "CC79A7", "56B4E9", "D55E00")
+CLASS_TINTS = ("BBDCF0", "FBDFA3", "B5E6D6", "EFD0E1", "E0F1FB", "F5C6A5")
+CLASS_MARKERS = ("circle", "square", "triangle", "diamond", "circle")
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: str = INK
+    fill: str = ""
+    border: str = ""
+    size: int = 12
+    bold: bool = False
+    align: Literal["left", "center", "right"] = "center"
+    wrap: bool = False
+    format: str = "General"
+    width: int = 64  # The least that its column needs, in pixels.
+    words: bool = False  # A formula here gives text, and its column must fit the longest.
+
+    @property
+    def indent(self) -> int:
+        """Text keeps clear of the edge of its tint."""
+        return int(self.align == "left" and bool(self.fill))
+
+    def digits(self, count: int) -> "Look":
+        return replace(self, format="0." + "0" * count, width=max(self.width, 36 + 9 * count))
+
+    def percent(self) -> "Look":
+        return replace(self, format="0.0%")
+
+    def for_words(self) -> "Look":
+        return replace(self, words=True)
+
+
+NUMBER = Look(border=RULE)
+INPUT = Look(fill="FFF4C2", border="C9A227", bold=True)
+RESULT = Look(colour=NAVY, fill="DCEDF8", border=BLUE, bold=True)
+ANSWER = replace(RESULT, colour=WHITE, fill=NAVY, border=NAVY, words=True)
+CORRECTION = Look(colour=RUST, fill="FDEEE0", border=RULE)
+HEADER = Look(fill=FAINT, border=RULE, bold=True, size=11, width=40, words=True)
+LABEL = Look(align="left", size=11, width=40, words=True)
+INDEX = Look(colour=MUTED, border=RULE, size=11, width=48)
+SIGN = Look(colour=MUTED, width=28)
+TILE = Look(size=9, width=22, border=WHITE)
+OVERFLOW = Look(colour=MUTED, size=10, align="left", width=0)  # Runs on over the empty cells beside it.
+
+TITLE = Look(colour=WHITE, fill=NAVY, size=22, bold=True, align="left")
+HEADING = Look(colour=NAVY, size=13, bold=True, align="left", wrap=True)
+BODY = Look(align="left", wrap=True)
+NOTE = Look(colour=MUTED, size=11, align="left", wrap=True)
+PROMPT = Look(size=11, fill="F3F5F7", align="left", wrap=True)
+VERDICT = replace(RESULT, align="left", wrap=True, border="")
+
+# Looks that a highlight lays over a cell.
+GOOD = Look(colour="00573F", fill="D9F2E8")
+BAD = Look(colour="8A1C00", fill="FBDDD3", bold=True)
+STANDOUT = Look(colour=WHITE, fill=INK, bold=True)

@@ -1,0 +1,158 @@
+"""From a Book to an .xlsx package through openpyxl. The formulas have no stored values yet."""
+
+import io
+import zipfile
+from copy import copy
+from datetime import datetime
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.formatting.rule import Rule as FormatRule
+from openpyxl.packaging.custom import StringProperty
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.worksheet import Worksheet
+from openpyxl.writer.excel import ExcelWriter
+
+from excel_nn.locales import _
+from excel_nn.sheet.book import Book, Highlight, Input, Sheet
+from excel_nn.sheet.chart_writing import openpyxl_chart
+from excel_nn.sheet.formula import Expr, Operand, stored_number
+from excel_nn.sheet.layout import Canvas
+from excel_nn.sheet.rendering import draft, finish, render
+from excel_nn.sheet.theme import FONT, ROW_PIXELS, Look
+from excel_nn.xlsx import Package, seal
+from excel_nn.xlsx.area import column_letters
+from excel_nn.xlsx.package import MAIN, escape
+
+_MARGIN_PIXELS = 12
+_PIXELS_PER_CHARACTER = 7
+_POINTS_PER_PIXEL = 0.75
+_LONGEST_DROP_DOWN = 12
+_FIXED_DATE = datetime(2000, 1, 1)  # The same spec gives the same bytes.
+_FONT_ORDER = [MAIN + tag for tag in ("b", "sz", "color", "name", "family", "scheme")]
+
+
+def write(book: Book) -> tuple[Package, int]:
+    """Lay the book out, which can be done once. Give the file and the number of its formulas."""
+    canvases = [Canvas(sheet.name) for sheet in book.sheets]
+    for sheet, canvas in zip(book.sheets, canvases, strict=True):
+        sheet.body.place(canvas, 1, 2, sheet.body.widths)
+
+    workbook = Workbook()
+    workbook.remove(workbook.worksheets[0])
+    styles: dict[Look, Any] = {}
+    formulas = 0
+    for sheet, canvas in zip(book.sheets, canvases, strict=True):
+        worksheet = workbook.create_sheet(sheet.name)
+        formulas += _write_cells(worksheet, canvas, book, styles)
+        _arrange(worksheet, sheet, canvas)
+    for name, cells in book.names.items():
+        workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
+    for entry in book.inputs.values():
+        workbook[entry.cells.area.sheet].add_data_validation(_validation(entry))
+    for highlight in book.highlights:
+        area = highlight.cells.area
+        workbook[area.sheet].conditional_formatting.add(area.address(), _format_rule(highlight))
+    if book.iterates:
+        workbook.calculation.iterate = True
+        workbook.calculation.iterateCount, workbook.calculation.iterateDelta = 100, 1e-9
+    return _save(workbook, book.title), formulas
+
+
+def _write_cells(worksheet: Worksheet, canvas: Canvas, book: Book, styles: dict[Look, Any]) -> int:
+    expressions: dict[tuple[int, int], Operand] = {
+        (cell.area.top, cell.area.left): book.guarded(cell.content) if cell.guarded else cell.content
+        for cell in canvas.cells
+        if isinstance(cell.content, Expr)
+    }
+    formulas = render(expressions, canvas.name)
+    for cell in canvas.cells:
+        at, content = (cell.area.top, cell.area.left), cell.content
+        written: Any = worksheet.cell(*at)
+        if isinstance(content, Expr):
+            written.value = "=" + formulas[at]
+        elif isinstance(content, str):
+            written.value = escape(content)
+            written.data_type = "s"  # Or "=1+1" would become a formula, and "#N/A" an error.
+        elif content is not None:
+            written.value = stored_number(content)
+        # Styling a cell attribute by attribute costs more than everything else together.
+        if cell.look not in styles:
+            _style(written, cell.look)
+            styles[cell.look] = written._style
+        written._style = copy(styles[cell.look])
+    return len(formulas)
+
+
+def _style(cell: Any, look: Look) -> None:
+    cell.font = Font(name=FONT, size=look.size, bold=look.bold, color="FF" + look.colour)
+    cell.number_format = look.format
+    # A fixed format would show ### for a large number; General drops digits by itself.
+    shrink = look.format != "General"
+    cell.alignment = Alignment(look.align, "center", wrap_text=look.wrap, shrink_to_fit=shrink, indent=look.indent)
+    if look.fill:
+        cell.fill = PatternFill("solid", fgColor="FF" + look.fill)
+    if look.border:
+        side = Side("thin", "FF" + look.border)
+        cell.border = Border(side, side, side, side)
+
+
+def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
+    for column, pixels in enumerate([_MARGIN_PIXELS, *sheet.body.widths], 1):
+        worksheet.column_dimensions[column_letters(column)].width = round(pixels / _PIXELS_PER_CHARACTER, 2)
+    worksheet.sheet_format.defaultRowHeight = ROW_PIXELS * _POINTS_PER_PIXEL
+    worksheet.sheet_format.customHeight = True
+    for row, pixels in canvas.row_pixels.items():
+        worksheet.row_dimensions[row].height = pixels * _POINTS_PER_PIXEL
+    for area in canvas.merged:
+        worksheet.merge_cells(area.address())
+    for chart, area in canvas.charts:
+        worksheet.add_chart(openpyxl_chart(chart, area))
+    if sheet.freeze_above is not None:
+        worksheet.freeze_panes = f"A{sheet.freeze_above.area.top}"
+    worksheet.sheet_state = "hidden" if sheet.hidden else "visible"
+    worksheet.sheet_view.showGridLines = False
+    worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    worksheet.page_setup.orientation = "landscape"
+    worksheet.page_setup.fitToHeight = 0
+
+
+def _validation(entry: Input) -> DataValidation:
+    rule = entry.rule
+    if rule.whole and rule.high - rule.low < _LONGEST_DROP_DOWN:
+        choices = ",".join(map(str, range(int(rule.low), int(rule.high) + 1)))
+        validation = DataValidation("list", formula1=f'"{choices}"')
+    else:
+        validation = DataValidation("whole" if rule.whole else "decimal", f"{rule.low:.15G}", f"{rule.high:.15G}")
+    validation.error = _("Type {wanted}.").format(wanted=rule.describe())
+    validation.showErrorMessage = True
+    validation.add(entry.cells.area.address())
+    return validation
+
+
+def _format_rule(highlight: Highlight) -> FormatRule:
+    look = highlight.look
+    style = DifferentialStyle(
+        font=Font(bold=look.bold, color="FF" + look.colour), fill=PatternFill("solid", bgColor="FF" + look.fill)
+    )
+    condition = finish(draft(highlight.condition, highlight.cells.area.sheet))
+    return FormatRule("expression", dxf=style, formula=[condition])
+
+
+def _save(workbook: Workbook, title: str) -> Package:
+    properties = workbook.properties
+    properties.title, properties.creator = title, "excel-nn"
+    properties.created = properties.modified = _FIXED_DATE
+    workbook.custom_doc_props.append(StringProperty(seal.PROPERTY, "none"))  # type: ignore[attr-defined]
+    buffer = io.BytesIO()
+    ExcelWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
+    package = Package(buffer.getvalue())
+    # Microsoft's validator wants a font's elements in this order; openpyxl writes another.
+    styles = package.xml("xl/styles.xml")
+    for font in styles.iter(f"{MAIN}font"):
+        font[:] = sorted(font, key=lambda element: _FONT_ORDER.index(element.tag))
+    return package.with_parts({"xl/styles.xml": styles})

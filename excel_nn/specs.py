@@ -1,0 +1,113 @@
+"""From a template, a user's TOML file, settings and a table to a validated lesson."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from excel_nn.catalog import list_templates, template_name, template_text
+from excel_nn.errors import InputError, unknown
+from excel_nn.files import PathLike, read_text
+from excel_nn.lessons import Lesson, lesson_type
+from excel_nn.tables import Labelled, Selection, labelled, read_table
+
+AUTO = "auto"
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class DataKeys(BaseModel):
+    """Where a user's table is and how to read it. None of this goes into the workbook."""
+
+    data: str = ""
+    target: str | int = ""
+    features: list[str | int] | str = []
+    sheet: str | int = ""
+    decimal: Literal["auto", "point", "comma"] = "auto"
+
+    def read(self) -> Labelled:
+        table = read_table(Path(self.data), str(self.sheet), {"point": ".", "comma": ","}.get(self.decimal, ""))
+        features = table.split_names(self.features) if isinstance(self.features, str) else self.features
+        return labelled(table, str(self.target), [str(name) for name in features])
+
+
+@dataclass(frozen=True)
+class Spec:
+    template: str
+    lesson: Lesson
+    selection: Selection | None
+    data: Path | None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A template, with the keys of the user's file if there is one."""
+
+    label: str
+    template: str
+    keys: dict[str, Any]
+
+    @classmethod
+    def read(cls, source: PathLike) -> "Source":
+        path = Path(source)
+        if path.suffix.lower() != ".toml":
+            return cls(template_name(str(source)), template_name(str(source)), {})
+        try:
+            keys = tomllib.loads(read_text(path))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path}: this is not valid TOML: {error}.") from error
+        if not isinstance(template := keys.pop("template", None), str):
+            raise InputError(
+                f'{path}: template: add a line such as template = "rbf". Choose from: {", ".join(list_templates())}.'
+            )
+        if keys.get("data") and isinstance(keys["data"], str):
+            keys["data"] = str(path.parent / keys["data"])
+        return cls(str(path), template_name(template), keys)
+
+    def known_keys(self) -> list[str]:
+        kind = lesson_type(self.template)
+        return [*kind.model_fields, *(DataKeys.model_fields if kind.takes_data else ())]
+
+    def settle(self, settings: Mapping[str, Any]) -> Spec:
+        """Settings win over the user's file, which wins over the template's."""
+        kind = lesson_type(self.template)
+        defaults = tomllib.loads(template_text(self.template))
+        del defaults["template"]
+        for key in self.keys | dict(settings):
+            if key == "data" and not kind.takes_data:
+                raise InputError(f"{self.label}: data: the {self.template} template takes no data file.")
+            if key not in self.known_keys():
+                raise InputError(f"{self.label}: {unknown('key', key, self.known_keys())}")
+        # A key that `new` wrote and nobody touched is not the user's choice.
+        chosen = {key: value for key, value in self.keys.items() if value != defaults.get(key)} | dict(settings)
+        chosen = {key: value for key, value in chosen.items() if value != AUTO or defaults.get(key) != AUTO}
+        keys = {key: value for key, value in defaults.items() if value != AUTO} | chosen
+        where = validated(DataKeys, {key: keys.pop(key) for key in DataKeys.model_fields if key in keys}, self.label)
+        if not where.data:
+            if stray := [key for key in DataKeys.model_fields if chosen.get(key)]:
+                raise InputError(f"{self.label}: {stray[0]}: this needs a table. Give one with --data.")
+            return Spec(self.template, validated(kind, keys, self.label), None, None)
+        data = where.read()
+        filled, automatic = kind.from_data(data)
+        if clash := [key for key in filled if key in chosen]:
+            raise InputError(
+                f"{self.label}: {clash[0]}: the table in {where.data} supplies this. Give only one of them."
+            )
+        keys |= filled | {key: value for key, value in automatic.items() if key not in chosen}
+        return Spec(
+            self.template, validated(kind, keys, f"{self.label} on {where.data}"), data.selection, Path(where.data)
+        )
+
+
+def validated(kind: type[Model], keys: Mapping[str, Any], label: str) -> Model:
+    try:
+        return kind.model_validate(keys)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key, *path = first["loc"]
+        place = "".join(f", item {step + 1}" for step in path if isinstance(step, int))
+        complaint = first["msg"].removeprefix("Value error, ").replace("Input should", "must").rstrip(".")
+        raise InputError(f"{label}: {key}{place}: {complaint[0].lower()}{complaint[1:]}.") from error

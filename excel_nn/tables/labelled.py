@@ -1,0 +1,112 @@
+"""Choosing features and class labels from a table, and saying what was left out."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from excel_nn.errors import InputError
+from excel_nn.tables.numbers import is_blank, lacks_number, mostly_numbers, readings
+from excel_nn.tables.table import Column, Table, entry_text
+
+Label = str | int
+
+_ID_NAME = re.compile(r"(.*[\W_])?(id|uid)|#|№.*|no\.?|nr\.?|index|row ?(names?)?|unnamed.*|номер|нөмір.?|п/п")
+# A longer run of 1, 2, 3 ... is a row number whatever it is called.
+_LONGEST_REAL_COUNT = 20
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What was taken from a table. Rows are numbered as in the file."""
+
+    target: str
+    features: list[str]
+    classes: list[Label]
+    rows: int
+    rows_left_out: list[int]
+    columns_left_out: dict[str, str]
+    lines_skipped: list[int]
+    sheet: str
+
+
+@dataclass(frozen=True)
+class Labelled:
+    samples: list[list[float]]
+    labels: list[Label]
+    selection: Selection
+
+
+def distinct_labels(labels: Iterable[Label]) -> list[Label]:
+    """The classes in the order of their numbers."""
+    return sorted(set(labels), key=lambda it: (it.casefold(), 0, it) if isinstance(it, str) else ("", it, ""))
+
+
+def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> Labelled:
+    """By default the target is the last column, and the features are all other columns of measurements."""
+    named = list(dict.fromkeys(table.column(name) for name in features))
+    classes = table.column(target) if target else table.columns[-1]
+    if classes in named:
+        raise InputError(f"{table.path}: '{classes.name}' is both a feature and the target. Set --target.")
+    others = [column for column in table.columns if column is not classes]
+    reasons = {} if named else {column: why for column in others if (why := _unfit(column, column is others[0]))}
+    chosen = named or [column for column in others if column not in reasons]
+    if not chosen:
+        raise InputError(
+            f"{table.path}: there is no column of measurements beside the target '{classes.name}'. "
+            "Name the columns with --target and --features."
+        )
+    complete = [
+        row
+        for row, label in enumerate(classes.entries)
+        if not is_blank(label) and not any(lacks_number(column.entries[row]) for column in chosen)
+    ]
+    samples = [list(row) for row in zip(*(table.numbers(column, complete) for column in chosen), strict=True)]
+    labels = _labels([entry_text(classes.entries[row]) for row in complete])
+    found = distinct_labels(labels)
+    if len(found) < 2 or (len(found) > 10 and 2 * len(found) > len(labels)):
+        raise InputError(
+            f"{table.path}: column '{classes.name}' has {len(found)} different value(s) in {len(labels)} complete "
+            "row(s), so it does not sort them into classes. Name the column of classes with --target."
+        )
+    selection = Selection(
+        target=classes.name,
+        features=[column.name for column in chosen],
+        classes=found,
+        rows=len(complete),
+        rows_left_out=sorted(set(table.lines) - {table.lines[row] for row in complete}),
+        columns_left_out={column.name: why for column, why in reasons.items()},
+        lines_skipped=table.skipped,
+        sheet=table.source.sheet,
+    )
+    return Labelled(samples, labels, selection)
+
+
+def _unfit(column: Column, is_first: bool) -> str:
+    """Why a column that nobody asked for is no feature; nothing if it is one."""
+    present = [entry for entry in column.entries if not lacks_number(entry)]
+    if 2 * len(present) < len(column.entries):
+        return "mostly empty"
+    if not mostly_numbers(present):
+        return "not numbers"
+    values = [min(readings(entry).values(), default=0.5) for entry in present]
+    if len(set(values)) == 1:
+        return "the same in every row"
+    if len(set(values)) == len(values) and not any(value % 1 for value in values):
+        counts_up = all(after - before == 1 for before, after in pairwise(values))
+        is_row_number = counts_up and is_first and (len(values) > _LONGEST_REAL_COUNT or not column.has_header)
+        if is_row_number or _ID_NAME.fullmatch(column.name.casefold()):
+            return "an identifier"
+    return ""
+
+
+def _labels(texts: list[str]) -> list[Label]:
+    """Numbers stay numbers. Spellings that differ only in case become the commonest of them."""
+    if all(re.fullmatch(r"-?(0|[1-9]\d{0,14})([.,]0{1,2})?", text, re.ASCII) for text in texts):
+        return [int(re.split("[.,]", text)[0]) for text in texts]
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        spellings[text.casefold()][text] += 1
+    commonest = {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
+    return [commonest[text.casefold()] for text in texts]

@@ -1,0 +1,56 @@
+"""Numbers as people write them: 1 234,5 and 1,234.5, 12% and (3)."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from excel_nn.tables.sources import Entry
+
+_BLANK = {"", "na", "n/a", "nan", "null", "?", "н/д", "#n/a", "#н/д"}
+_NO_NUMBER = {"-", "--", "–", "—", ".", "..", "...", "none", "nil", "missing", "n.a.", "нет", "нет данных", "жоқ"}
+_SHEET_ERROR = re.compile(r"#[\w/]+[!?]")
+_CURRENCY = re.compile(r" ?(?:[$€£¥₽₸]|руб\.?|тг\.?) ?")
+
+
+def _pattern(decimal: str, groups: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{groups} '’]\d{{3}})+|\d+"
+    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def is_blank(entry: Entry) -> bool:
+    """Whether a cell says that it has no value. "none" or "-" may still be the name of a class."""
+    return isinstance(entry, str) and (entry.casefold() in _BLANK or bool(_SHEET_ERROR.fullmatch(entry)))
+
+
+def lacks_number(entry: Entry) -> bool:
+    return is_blank(entry) or (isinstance(entry, str) and entry.casefold() in _NO_NUMBER)
+
+
+@lru_cache(maxsize=2**18)
+def readings(entry: Entry) -> dict[str, float]:
+    """The cell's value under each decimal mark with which it is a number."""
+    if not isinstance(entry, str):
+        return dict.fromkeys(_PATTERNS, entry)
+    text = _CURRENCY.sub("", entry.lstrip("'").replace("−", "-").replace("–", "-"))
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    scale = 100 if text.endswith("%") else 1
+    text = text.removesuffix("%").strip()
+    values = {mark: float(text.translate(_PLAIN[mark])) for mark in _PATTERNS if _PATTERNS[mark].fullmatch(text)}
+    return {mark: value / scale for mark, value in values.items() if math.isfinite(value)}
+
+
+def decimal_mark(entries: Iterable[Entry]) -> str:
+    """The mark that these cells prove, or nothing if they prove neither or both."""
+    proven = {mark for found in map(readings, entries) if len(found) == 1 for mark in found}
+    return proven.pop() if len(proven) == 1 else ""
+
+
+def mostly_numbers(entries: Iterable[Entry]) -> bool:
+    present = [bool(readings(entry)) for entry in entries if not lacks_number(entry)]
+    return 2 * sum(present) > len(present)

@@ -1,0 +1,129 @@
+"""A workbook as the parts of its zip file, so that changing one part leaves the others as they were."""
+
+import io
+import posixpath
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from lxml import etree
+from python_calamine import CalamineWorkbook
+
+from excel_nn.errors import InputError, unknown
+from excel_nn.files import read_bytes
+from excel_nn.xlsx.area import Area, Rows, column_number
+
+Element = etree._Element
+
+MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+_RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+MAX_UNPACKED_BYTES = 500_000_000
+
+
+def escape(text: str) -> str:
+    """Keep text such as _x0041_ from being read as the code of a character."""
+    return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
+
+
+def position(cell: Element) -> tuple[int, int]:
+    address = cell.get("r", "")
+    letters = address.rstrip("0123456789")
+    return int(address[len(letters) :]), column_number(letters)
+
+
+class Package:
+    """An .xlsx file in memory. `label` names it in errors."""
+
+    def __init__(self, content: bytes, label: str = "workbook") -> None:
+        self.content = content
+        self.label = label
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+                    raise InputError(f"{label}: it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB, the limit.")
+                self.parts = {name: archive.read(name) for name in archive.namelist()}
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise self.unreadable() from error
+        self._workbook = self.xml("xl/workbook.xml")
+
+    @classmethod
+    def open(cls, path: Path) -> "Package":
+        return cls(read_bytes(path), str(path))
+
+    def unreadable(self) -> InputError:
+        return InputError(f"{self.label}: this is not an .xlsx workbook, or it is damaged or encrypted.")
+
+    def xml(self, part: str) -> Element:
+        try:
+            return etree.fromstring(self.parts[part])
+        except (KeyError, etree.XMLSyntaxError) as error:
+            raise self.unreadable() from error
+
+    def with_parts(self, changed: dict[str, Element]) -> "Package":
+        written = {
+            name: etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+            for name, root in changed.items()
+        }
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, content in (self.parts | written).items():
+                # A bare ZipInfo has a fixed date, so equal parts give equal bytes.
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        return Package(buffer.getvalue(), self.label)
+
+    @cached_property
+    def sheets(self) -> dict[str, str]:
+        """The part that holds each worksheet, in the order of the tabs."""
+        targets = {
+            link.get("Id"): posixpath.join("/xl", link.get("Target", "")).lstrip("/")
+            for link in self.xml("xl/_rels/workbook.xml.rels")
+            if link.get("Type", "").endswith("/worksheet")
+        }
+        return {
+            sheet.get("name", ""): targets[sheet.get(_RELATION_ID)]
+            for sheet in self._workbook.iter(f"{MAIN}sheet")
+            if sheet.get(_RELATION_ID) in targets
+        }
+
+    @cached_property
+    def names(self) -> dict[str, Area]:
+        """The workbook-scope names that stand for one rectangle of cells."""
+        return {
+            name.get("name", ""): area
+            for name in self._workbook.iter(f"{MAIN}definedName")
+            if name.get("localSheetId") is None and (area := Area.parse(name.text or "")) and area.sheet in self.sheets
+        }
+
+    def area(self, name: str) -> Area:
+        for defined, area in self.names.items():
+            if defined.casefold() == name.casefold():
+                return area
+        raise InputError(f"{self.label}: {unknown('defined name', name, self.names)}")
+
+    @property
+    def iterates(self) -> bool:
+        return any(options.get("iterate") in ("1", "true") for options in self._workbook.iter(f"{MAIN}calcPr"))
+
+    def formulas(self, sheet: str) -> Iterator[tuple[tuple[int, int], str]]:
+        """The position and text of each formula. A cell that shares another's formula has no text."""
+        for formula in self.xml(self.sheets[sheet]).iter(f"{MAIN}f"):
+            if (cell := formula.getparent()) is not None:
+                yield position(cell), formula.text or ""
+
+    def extent(self, sheet: str) -> Area:
+        """The rectangle from A1 that holds every formula of a sheet."""
+        rows, columns = zip((1, 1), *(at for at, _ in self.formulas(sheet)), strict=True)
+        return Area(sheet, 1, 1, max(rows), max(columns))
+
+    def stored(self, area: Area) -> Rows:
+        """The values saved in the file, without any calculation."""
+        sheet = CalamineWorkbook.from_filelike(io.BytesIO(self.content)).get_sheet_by_name(area.sheet)
+        grid = sheet.to_python(skip_empty_area=False, nrows=area.bottom, empty_as_none=True)
+        rows: Rows = [[None] * area.width for _ in range(area.height)]
+        for wanted, found in zip(rows, grid[area.top - 1 :], strict=False):
+            for index, value in enumerate(found[area.left - 1 : area.right]):
+                wanted[index] = value if isinstance(value, float | int | str | None) else str(value)
+        return rows

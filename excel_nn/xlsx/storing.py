@@ -1,0 +1,102 @@
+"""Writing values into a finished file: typed inputs, formula results and chart caches."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+
+from lxml import etree
+
+from excel_nn.xlsx.area import Area, CellError, Rows, Value
+from excel_nn.xlsx.package import MAIN, Element, Package, escape, position
+
+_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
+_KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
+
+Reader = Callable[[Area], Rows]
+
+
+def store(package: Package, read: Reader, typed: Mapping[Area, Rows] | None = None) -> Package:
+    """Give a copy that holds the `typed` constants, and what `read` says for each formula and chart."""
+    changed = {}
+    for sheet, part in package.sheets.items():
+        root = changed[part] = package.xml(part)
+        for area, rows in (typed or {}).items():
+            if area.sheet == sheet:
+                for row, column in area.positions():
+                    _store_constant(_cell(root, row, column), rows[row - area.top][column - area.left])
+        _store_results(root, sheet, read)
+    for part in package.parts:
+        if part.startswith("xl/charts/chart"):
+            changed[part] = package.xml(part)
+            _store_chart(changed[part], package, read)
+    return package.with_parts(changed)
+
+
+def _store_results(root: Element, sheet: str, read: Reader) -> None:
+    cells: dict[tuple[int, int], Element] = {}
+    for formula in list(root.iter(f"{MAIN}f")):
+        if formula.get("t") == "array" and (spill := Area.parse(formula.get("ref", ""))):
+            cells |= {at: _cell(root, *at) for at in spill.positions()}
+        elif (cell := formula.getparent()) is not None:
+            cells[position(cell)] = cell
+    if cells:
+        rows = read(Area(sheet, 1, 1, max(row for row, _ in cells), max(column for _, column in cells)))
+        for (row, column), cell in cells.items():
+            _store_value(cell, rows[row - 1][column - 1])
+
+
+def _kind_and_text(value: Value) -> tuple[str, str]:
+    if isinstance(value, bool):
+        return "b", str(int(value))
+    if isinstance(value, float | int):
+        return "n", repr(float(value)).removesuffix(".0")
+    if isinstance(value, CellError):
+        return "e", value.code
+    return "str", value or ""
+
+
+def _store_value(cell: Element, value: Value) -> None:
+    kind, text = _kind_and_text(value)
+    holder = cell.find(f"{MAIN}v")
+    if holder is None:
+        holder = etree.SubElement(cell, f"{MAIN}v")
+    cell.set("t", kind)
+    holder.text = escape(text) if kind == "str" else text
+
+
+def _store_constant(cell: Element, value: Value) -> None:
+    del cell[:]
+    cell.set("t", "inlineStr" if isinstance(value, str) else "n")
+    if isinstance(value, str):
+        etree.SubElement(etree.SubElement(cell, f"{MAIN}is"), f"{MAIN}t", _KEEP_SPACES).text = escape(value)
+    elif value is not None:
+        _store_value(cell, value)
+
+
+def _cell(root: Element, row: int, column: int) -> Element:
+    """Find a cell, adding it in its place if the file left it out for being empty."""
+    line = _child(next(root.iter(f"{MAIN}sheetData")), "row", str(row), lambda it: int(it.get("r", 0)) - row)
+    return _child(line, "c", Area.cell("", row, column).address(), lambda it: position(it)[1] - column)
+
+
+def _child(parent: Element, tag: str, address: str, offset: Callable[[Element], int]) -> Element:
+    index = bisect_left(parent, 0, key=offset)
+    if index == len(parent) or offset(parent[index]):
+        parent.insert(index, etree.Element(MAIN + tag, r=address))
+    return parent[index]
+
+
+def _store_chart(root: Element, package: Package, read: Reader) -> None:
+    for kind in ("num", "str"):
+        for reference in root.iter(f"{_CHART}{kind}Ref"):
+            area = Area.parse(reference.findtext(f"{_CHART}f") or "")
+            if not area or area.sheet not in package.sheets:
+                continue
+            etree.strip_elements(reference, f"{_CHART}{kind}Cache")
+            cache = etree.Element(f"{_CHART}{kind}Cache")
+            reference.insert(1, cache)
+            etree.SubElement(cache, f"{_CHART}ptCount", val=str(area.height * area.width))
+            for index, value in enumerate(value for row in read(area) for value in row):
+                found, text = _kind_and_text(value)
+                if found == "n" or kind == "str":
+                    point = etree.SubElement(cache, f"{_CHART}pt", idx=str(index))
+                    etree.SubElement(point, f"{_CHART}v").text = text

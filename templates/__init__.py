@@ -1,0 +1,1 @@
+"""The default spec of each template, shipped as `excel_nn.templates`."""
