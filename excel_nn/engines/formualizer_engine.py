@@ -12,7 +12,7 @@ _ERROR_CODES = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Null": "#NULL
 def _value(raw: Any) -> Value:
     if isinstance(raw, dict):
         return CellError(_ERROR_CODES.get(raw.get("kind", ""), "#VALUE!"))
-    return float(raw) if type(raw) is int else raw  # type: ignore[no-any-return]
+    return float(raw) if type(raw) is int else raw
 
 
 class FormualizerEngine:

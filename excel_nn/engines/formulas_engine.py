@@ -31,7 +31,9 @@ def _value(raw: Any) -> Value:
 def _constant(cell: Any) -> Any:
     if cell.data_type == "e":
         return Error.errors.get(cell.value, Error.errors["#VALUE!"])
-    return to_excel(cell.value) if isinstance(cell.value, date | time | timedelta) else cell.value
+    if isinstance(cell.value, date | time | timedelta):
+        return to_excel(cell.value)  # type: ignore[no-untyped-call]
+    return cell.value
 
 
 class FormulasEngine:
@@ -41,7 +43,7 @@ class FormulasEngine:
         self._formulas: dict[Area, tuple[Compiled, list[Area]]] = {}
         names = {name.casefold(): area for name, area in package.names.items()}
         with warnings.catch_warnings(action="ignore"):  # About parts that only saving would lose.
-            book = openpyxl.load_workbook(io.BytesIO(package.content), read_only=True, keep_links=False)
+            book: Any = openpyxl.load_workbook(io.BytesIO(package.content), read_only=True, keep_links=False)
             for sheet in package.sheets:
                 for cell in (cell for row in book[sheet].iter_rows() for cell in row if cell.value is not None):
                     area = Area.cell(sheet, cell.row, cell.column)

@@ -4,6 +4,8 @@ from importlib import import_module
 
 from excel_nn.lessons.common.lesson import Lesson
 
+__all__ = ["Lesson", "lesson_type"]
+
 
 def lesson_type(template: str) -> type[Lesson]:
     found: type[Lesson] = import_module(f"{__name__}.{template.replace('-', '_')}").LESSON

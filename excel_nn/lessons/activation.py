@@ -47,7 +47,7 @@ class Activation(Lesson):
         step_values = book.name("step_values", Cells.column(map(step, signals)))
         sigmoid_values = book.name("sigmoid_values", Cells.column(map(smooth, signals), theme.NUMBER.digits(4)))
         # Four corners draw an upright jump, which the table's points would slant.
-        corners = Cells.grid([[-EDGE, 0], [Cell(threshold), 0], [Cell(threshold), 1], [EDGE, 1]])
+        corners = Cells.grid([[-EDGE, 0], [threshold.echo(), 0], [threshold.echo(), 1], [EDGE, 1]])
 
         def chart(title: str, curve: Series, output: Cell) -> Block:
             point = Series(_("Your signal"), signal, output, theme.INK, marker="circle", size=12)
@@ -74,7 +74,7 @@ class Activation(Lesson):
                 section(
                     _("Step: all or nothing"),
                     note(_("y = IF(x ≥ θ, 1, 0)")),
-                    chart(_("Step"), Series(_("Step"), *corners.columns, colour=theme.ORANGE, line=3), step_output),
+                    chart(_("Step"), Series.through(_("Step"), corners, theme.ORANGE, line=3), step_output),
                 ),
                 section(
                     _("Sigmoid: anything between 0 and 1"),

@@ -13,7 +13,7 @@ from excel_nn.models import network
 from excel_nn.sheet import Beside, Block, Cell, Cells, Gap, Grid, Operand, Rule, Stack, Text, phrase, theme
 from excel_nn.sheet.formula import chain
 from excel_nn.sheet.functions import ROUND
-from excel_nn.sheet.layout import headers
+from excel_nn.sheet.layout import Item, headers
 
 VALUE = Rule(-1000, 1000)
 MAX_NODES = 200
@@ -77,12 +77,13 @@ class Layer(Lesson):
             book.name(names[1], sums)
             book.name(names[2], outputs)
             heading = _("Layer {number}").format(number=depth) if self.further_layers else _("Multiply, add, squash")
-            panels.append(section(heading, _table(incoming, weights, sums, outputs)))
+            key = [note(_("The weight Wij, in row i and column j, leads from input i to node j."))] * (depth == 1)
+            panels.append(section(heading, *key, _table(incoming, weights, sums, outputs)))
             if not self.further_layers and max(len(incoming), len(sums)) <= _MOST_SPELLED_OUT:
                 panels.append(section(_("The same by hand"), *_spelled_out(incoming, weights, sums, outputs)))
             values.append(outputs)
             all_weights.append(weights)
-            incoming = Cells.column(Cell(output, theme.NUMBER.digits(4)) for output in outputs)
+            incoming = Cells.column(map(Cell.echo, outputs))
 
         diagram = NetworkDiagram(values, all_weights, rows=18, width=680)
         experiments = prompts(
@@ -90,8 +91,8 @@ class Layer(Lesson):
             _("Make a weight negative. Does that input now excite its node or hold it back?"),
             _("Type 100 as an input. Can an output ever pass 1?"),
         )
-        tables = Stack(*panels, legend(), width=520)
-        picture = Stack(diagram.chart, Gap(), experiments)
+        tables = Stack(*panels, experiments, width=520)
+        picture = Stack(diagram.chart, Gap(), legend())
         narrow = max(map(len, values[1:])) <= _MOST_NODES_BESIDE_DIAGRAM
         book.page(
             _("Layer"),
@@ -108,22 +109,13 @@ def _node(number: int) -> str:
 
 def _table(inputs: Cells, weights: Cells, sums: Cells, outputs: Cells) -> Block:
     nodes = [_node(number) for number in range(1, len(sums) + 1)]
-    rows = enumerate(zip(inputs, weights.rows, strict=True), 1)
-    return Stack(
-        note(_("The weight Wij, in row i and column j, leads from input i to node j.")),
-        Grid(
-            [
-                [None, *headers([_("Value")]), None, *headers(nodes)],
-                *(
-                    [_("Input {number}").format(number=i), value, Cell("×", theme.SIGN), *row]
-                    for i, (value, row) in rows
-                ),
-                [None, None, None, *(Cell("↓", theme.SIGN) for _sum in sums)],
-                [_("Sum x = Σ input · weight"), None, Cell("→", theme.SIGN), *sums],
-                [_("Output y = 1 / (1 + EXP(−x))"), None, Cell("→", theme.SIGN), *outputs],
-            ]
-        ),
-    )
+    rows: list[list[Item]] = [[None, *headers([_("Value")]), None, *headers(nodes)]]
+    for number, (value, row) in enumerate(zip(inputs, weights.rows, strict=True), 1):
+        rows.append([_("Input {number}").format(number=number), value, Cell("×", theme.SIGN), *row])
+    rows.append([None, None, None, *Cells.row(["↓"] * len(nodes), theme.SIGN)])
+    rows.append([_("Sum x = Σ input · weight"), None, Cell("→", theme.SIGN), *sums])
+    rows.append([_("Output y = 1 / (1 + EXP(−x))"), None, Cell("→", theme.SIGN), *outputs])
+    return Grid(rows)
 
 
 def _spelled_out(inputs: Cells, weights: Cells, sums: Cells, outputs: Cells) -> list[Block]:

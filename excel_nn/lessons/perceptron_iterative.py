@@ -13,7 +13,7 @@ from pydantic import field_validator
 from excel_nn.lessons.common.lesson import Inputs, Results, Trial
 from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
 from excel_nn.lessons.perceptron.boundary import decision_line, plane, wanted_names
-from excel_nn.lessons.perceptron.neuron import NeuronLesson, Step, fires, mark_mistakes
+from excel_nn.lessons.perceptron.neuron import WEIGHT, NeuronLesson, Step, fires
 from excel_nn.locales import _
 from excel_nn.models import Floats, perceptron
 from excel_nn.sheet import Beside, Cell, Cells, Expr, Gap, Grid, Rule, Stack, Text, theme
@@ -52,7 +52,8 @@ class PerceptronIterative(NeuronLesson):
 
     def trials(self, inputs: Inputs) -> Iterator[Trial]:
         """Reset, then step through the samples until an epoch ends on weights that have stood before."""
-        weights, steps, seen = np.zeros(2), 0, set()
+        weights, steps = np.zeros(2), 0
+        seen: set[tuple[float, ...]] = set()
         yield {"reset": 1, "clock": 0}, self.expect(inputs)
         yield {"reset": 0}, self.expect(inputs)
         while (state := tuple(weights.round(perceptron.DECIMALS))) not in seen and len(seen) < _MOST_EPOCHS_TRIED:
@@ -67,57 +68,25 @@ class PerceptronIterative(NeuronLesson):
         controls, names, titles = self.controls(book), self.names(), self.features()
         first_wanted = self.targets.index(max(self.targets)) + 1
         number = book.input("sample_number", first_wanted, Rule(1, len(names), whole=True), _("Sample number"))
-        clock = book.input("clock", 0, Switch(), _("Clock: 1, then 0"))
-        reset = book.input("reset", 0, Switch(), _("Reset: 1, then 0"))
+        latches = _Latches(book)
 
-        def latch(current: Cell, following: Expr, look: theme.Look) -> Cell:
-            """While an input is unusable both cells hold their values, so no training is lost."""
-            waiting = Cell(look=look, guarded=False)
-            resetting, ticking = book.is_on(reset), book.is_on(clock)
-            waiting.content = book.guarded(IF(resetting, 0, IF(ticking, following, waiting)), waiting)
-            current.content = book.guarded(IF(resetting, 0, IF(ticking, current, waiting)), current)
-            return waiting
-
-        weights = book.name(
-            "current_weights", Cells.row(Cell(look=theme.RESULT.digits(3), guarded=False) for _title in titles)
-        )
+        weights = book.name("current_weights", Cells.row(latches.cell(theme.RESULT.digits(3)) for _title in titles))
         inputs = Cells.row(INDEX(column, number) for column in controls.samples.columns)
         step = Step(inputs, Cell(INDEX(controls.targets, number)), weights, controls)
         book.name("weight_changes", step.changes)
-        new_weights = Cells.row(
-            latch(weight, new, weight.look) for weight, new in zip(weights, step.new_weights(), strict=True)
-        )
-        steps = Cell(look=theme.RESULT, guarded=False)
+        new_weights = Cells.row(step.new_weights(), WEIGHT)
+        held_weights = Cells.row(map(latches.close, weights, new_weights))
         # Named as a range, since formualizer refuses a cell that refers to itself by name.
-        book.name("steps_taken", Cells.row([steps]))
-        next_count = latch(steps, steps + 1, theme.INDEX)
+        steps = book.name("steps_taken", Cells.row([latches.cell(theme.RESULT)]))
+        held_steps = latches.close(steps[0], steps[0] + 1)
         book.memory.append("steps_taken")
 
         outputs = (fires(SUMPRODUCT(sample, weights), controls.threshold) for sample in controls.samples.rows)
         predictions = book.name("predictions", Cells.column(outputs, theme.RESULT))
-        mark_mistakes(book, predictions, controls.targets)
-        progress = IF(
-            reset,
-            _("Reset is on. Set it back to 0."),
-            IF(
-                clock,
-                _("The new weights are ready. Set the clock to 0 to take them."),
-                IF(
-                    SUMXMY2(predictions, controls.targets).equals(0),
-                    _("Learned: every output is as wanted."),
-                    _("Some outputs are still wrong. Pick a sample and set the clock to 1."),
-                ),
-            ),
-        )
+        advice = latches.advice(is_done=SUMXMY2(predictions, controls.targets).equals(0))
         axes = plane(self.samples, titles)
         chart, points = decision_line(
-            controls, [*weights], controls.threshold, axes, wanted_names(), rows=15, width=400
-        )
-        samples = Grid.table(
-            (_("Food") if self.about_foods else _("Sample"), names),
-            (titles, controls.samples),
-            (_("Wanted"), controls.targets),
-            (_("Output"), predictions),
+            controls, [*weights], controls.threshold, axes, wanted_names(), rows=15, width=410
         )
         book.page(
             _("Perceptron"),
@@ -125,21 +94,21 @@ class PerceptronIterative(NeuronLesson):
             _("Pick a sample, set the clock to 1, then back to 0: that is one step. Repeat until no output is wrong."),
             Beside(
                 Stack(
-                    section(_("1. What to learn"), samples),
+                    section(_("1. What to learn"), self.sample_table(book, controls, names, predictions)),
                     section(_("2. How to learn"), Grid.fields(*map(book.field, ["learning_rate", "threshold"]))),
                     section(
                         _("3. Take a step"),
-                        Grid.fields(*map(book.field, ["sample_number", "clock", "reset"])),
-                        Text(book.name("verdict", Cell(progress, theme.VERDICT))),
+                        Grid.fields(*map(book.field, ["sample_number", "clock", "reset"]), (_("Steps taken"), steps)),
+                        Text(book.name("verdict", Cell(advice, theme.VERDICT))),
                     ),
                     legend(),
                 ),
                 Stack(
+                    section(_("One step of training"), step.picture(titles, new_weights)),
                     section(
-                        _("One step of training"),
-                        step.picture(titles, new_weights),
-                        Grid.fields((_("Steps taken, and the next count"), [steps, next_count])),
-                        note(_("Clock 1 works out the new weights; clock 0 moves them up into w.")),
+                        _("Memory"),
+                        note(_("Clock 1 copies the new weights here; clock 0 moves them up into w.")),
+                        Grid.fields((_("Weights"), held_weights), (_("Steps taken"), held_steps)),
                     ),
                     prompts(
                         _("Stay on one sample that is wrong. How many steps does it take to put right?"),
@@ -149,6 +118,7 @@ class PerceptronIterative(NeuronLesson):
                 ),
                 Stack(
                     chart,
+                    note(_("The line comes into view as the weights grow.")),
                     Gap(),
                     section(
                         _("A warning about circular references?"),
@@ -160,6 +130,31 @@ class PerceptronIterative(NeuronLesson):
             ),
         )
         chart_page(book, points)
+
+
+class _Latches:
+    """Cells with memory. While an input is unusable they hold their values, so no training is lost."""
+
+    def __init__(self, book: LessonBook) -> None:
+        self.book = book
+        self.clock = book.is_on(book.input("clock", 0, Switch(), _("Clock: 1, then 0")))
+        self.reset = book.is_on(book.input("reset", 0, Switch(), _("Reset: 1, then 0")))
+
+    def cell(self, look: theme.Look) -> Cell:
+        return Cell(look=look, guarded=False)
+
+    def close(self, current: Cell, following: Expr) -> Cell:
+        """Make `current` become `following` on each tick of the clock. Give the cell that holds it meanwhile."""
+        held = self.cell(theme.NUMBER.formatted_like(current.look))
+        held.content = self.book.guarded(IF(self.reset, 0, IF(self.clock, following, held)), held)
+        current.content = self.book.guarded(IF(self.reset, 0, IF(self.clock, current, held)), current)
+        return held
+
+    def advice(self, is_done: Expr) -> Expr:
+        done = _("Learned: every output is as wanted.")
+        at_rest = IF(is_done, done, _("Some outputs are still wrong. Pick a sample and set the clock to 1."))
+        ready = _("The new weights are ready. Set the clock to 0 to take them.")
+        return IF(self.reset, _("Reset is on. Set it back to 0."), IF(self.clock, ready, at_rest))
 
 
 LESSON = PerceptronIterative

@@ -34,7 +34,7 @@ def mixed_order(count: int) -> list[int]:
 class Training:
     step_weights: Floats  # Before each step, and once more after the last.
     epoch_errors: Floats
-    kept_weights: Floats  # Of the first epoch that ends with the most samples right.
+    kept_weights: Floats  # Of the last epoch that ends with the most samples right.
 
     @property
     def epochs_needed(self) -> int | None:
@@ -51,5 +51,5 @@ def train(samples: Floats, targets: Floats, rate: float, threshold: float, epoch
             history.append(weights)
             errors.append(abs(error))
     after_epochs = history[len(samples) :: len(samples)]
-    kept = max(after_epochs, key=lambda weights: np.sum(outputs(samples, weights, threshold) == targets))
+    kept = max(reversed(after_epochs), key=lambda weights: np.sum(outputs(samples, weights, threshold) == targets))
     return Training(np.array(history), np.reshape(errors, (epochs, -1)).sum(axis=1), kept)

@@ -1,6 +1,7 @@
 """The description of a workbook: its sheets, names, inputs and highlights."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
 
@@ -42,10 +43,10 @@ class Input:
 
 @dataclass
 class Highlight:
-    """A look that applies while a condition holds. The condition is written for the first cell."""
+    """A look that applies while a condition holds. The condition is given each cell's index."""
 
     cells: Reference
-    condition: Expr
+    condition: Callable[[int], Expr]
     look: Look
 
 
@@ -94,5 +95,5 @@ class Book:
     def guarded(self, formula: Expr, otherwise: Operand = "") -> Expr:
         return formula if self.guard is None else IF(self.is_on(self.guard), formula, otherwise)
 
-    def highlight(self, cells: Reference, condition: Expr, look: Look) -> None:
+    def highlight(self, cells: Reference, condition: Callable[[int], Expr], look: Look) -> None:
         self.highlights.append(Highlight(cells, condition, look))

@@ -3,10 +3,10 @@
 from typing import Any
 
 from openpyxl.chart import ScatterChart
-from openpyxl.chart.axis import ChartLines, NumericAxis
+from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
 from openpyxl.chart.label import DataLabelList
-from openpyxl.chart.legend import Legend
+from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
@@ -43,7 +43,7 @@ def _line(colour: str, points: float) -> LineProperties:
     return LineProperties(solidFill=colour, w=round(points * _EMU_PER_POINT)) if points else LineProperties(noFill=True)
 
 
-def _style_axis(drawn: NumericAxis, axis: Axis) -> None:
+def _style_axis(drawn: Any, axis: Axis) -> None:
     drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.step
     drawn.delete = not axis.title
     drawn.crosses = "min"
@@ -57,13 +57,15 @@ def _style_axis(drawn: NumericAxis, axis: Axis) -> None:
         drawn.tickLblPos = "low"
 
 
-def _series(series: Series) -> XYSeries:
+def _series(series: Series, order: int) -> XYSeries:
     name, marker = series.name, Marker(symbol=series.marker)  # type: ignore[arg-type]
     if series.marker != "none":
         marker.size = series.size
         marker.spPr = GraphicalProperties(solidFill=series.colour, ln=_line(WHITE, 0.5))
     drawn = XYSeries(
-        tx=SeriesLabel(v=name) if isinstance(name, str) else SeriesLabel(StrRef(name.area.absolute())),
+        idx=order,
+        order=order,
+        tx=SeriesLabel(v=name or " ") if isinstance(name, str) else SeriesLabel(StrRef(name.area.absolute())),
         xVal=AxDataSource(NumRef(series.x.area.absolute())),
         yVal=NumDataSource(NumRef(series.y.area.absolute())),
         spPr=GraphicalProperties(solidFill=series.colour, ln=_line(series.colour, series.line)),
@@ -86,8 +88,11 @@ def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart:
     drawn.title = _title(chart.title, 13, NAVY, bold=True)
     drawn.roundedCorners = False
     drawn.graphical_properties = GraphicalProperties(solidFill=WHITE, ln=_line(RULE, 0.75))
-    drawn.legend = Legend(legendPos="b", overlay=False, txPr=_text_style(11, INK)) if chart.legend else None
-    drawn.series = [_series(series) for series in chart.series]
+    drawn.legend = None
+    if chart.legend:
+        unnamed = [LegendEntry(index, delete=True) for index, series in enumerate(chart.series) if series.name == ""]
+        drawn.legend = Legend(legendPos="b", legendEntry=unnamed, overlay=False, txPr=_text_style(11, INK))
+    drawn.series = [_series(series, order) for order, series in enumerate(chart.series)]
     drawn.x_axis.axPos = "b"
     _style_axis(drawn.x_axis, chart.x)
     _style_axis(drawn.y_axis, chart.y)

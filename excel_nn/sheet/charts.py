@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from excel_nn.sheet.formula import Cell, Reference, stored_number
+from excel_nn.sheet.formula import Cell, Cells, Reference, stored_number
 from excel_nn.sheet.layout import Block, Canvas
 from excel_nn.sheet.theme import BLUE, INK
 from excel_nn.xlsx import Area
@@ -23,6 +23,7 @@ class Axis:
 @dataclass(frozen=True)
 class Series:
     """Points, a line through them, or both. A `labelled` series writes its name on its points.
+    One with no name stays out of the legend.
 
     Excel draws later series on top and LibreOffice earlier ones, so nothing may rely on the order.
     """
@@ -37,6 +38,12 @@ class Series:
     labelled: bool = False
     label_colour: str = INK
     label_fill: str = ""
+
+    @classmethod
+    def through(cls, name: str, points: Cells, colour: str, line: float) -> "Series":
+        """A line through rows of x and y."""
+        x, y = points.columns
+        return cls(name, x, y, colour, line)
 
 
 class Chart(Block):
@@ -60,3 +67,8 @@ def round_axis(title: str, least: float, most: float) -> Axis:
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / 4)
     low, high = math.ceil(least / step - 1.2), math.floor(most / step + 1.2)
     return Axis(title, stored_number(low * step), stored_number(high * step), stored_number(step))
+
+
+def zoomed_axis(title: str, least: float, most: float) -> Axis:
+    """Follows the data, but does not reach down to a zero that is far from them."""
+    return Axis(title, round_axis(title, least, most).low if least > most - least else None)

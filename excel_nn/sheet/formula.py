@@ -113,6 +113,10 @@ class Cell(Expr):
         self.content, self.look, self.guarded = content, look, guarded
         self.name = ""
 
+    def echo(self, formula: Expr | None = None) -> Cell:
+        """A plain cell that shows this one's value, or another of its kind, in the same format."""
+        return Cell(self if formula is None else formula, NUMBER.formatted_like(self.look))
+
     def __iter__(self) -> Iterator[Cell]:
         yield self
 

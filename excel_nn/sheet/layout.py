@@ -32,7 +32,7 @@ class Canvas:
 
     def put(self, cell: Cell, row: int, column: int, lines: int = 1) -> None:
         if hasattr(cell, "area"):
-            raise ValueError(f"The cell at {cell.area} is placed twice; Cell(cell) makes a reference to it.")
+            raise ValueError(f"The cell at {cell.area} is placed twice; its echo() can stand elsewhere.")
         cell.area = Area.cell(self.name, row, column)
         self.cells.append(cell)
         if (pixels := round(lines * cell.look.size * 1.65)) > self.row_pixels.get(row, ROW_PIXELS):
@@ -72,18 +72,22 @@ class Text(Block):
         self.cell = content if isinstance(content, Cell) else Cell(content, look)
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
-        edges = list(accumulate(widths))
-        if self.cell.look.wrap:
-            edges = [edge for edge in edges if edge <= SCREEN_PIXELS] or edges[:1]
         look = self.cell.look
-        lines = line_count(longest_text(self.cell.content), look, edges[-1]) if look.wrap else 1
         canvas.put(self.cell, top, left)
+        if not look.wrap:
+            # One line runs on over its neighbours, which only carry the tint.
+            for column in range(left + 1, left + len(widths)):
+                canvas.put(Cell(look=look), top, column)
+            return 1
+        edges = [edge for edge in accumulate(widths) if edge <= SCREEN_PIXELS] or [widths[0]]
+        lines = line_count(longest_text(self.cell.content), look, edges[-1])
         if lines > 1 or len(edges) > 1:
             canvas.merged.append(Area(canvas.name, top, left, top + lines - 1, left + len(edges) - 1))
         return lines
 
 
 Item = Cell | str | None
+Column = tuple[str | Sequence[str], Iterable[Cell | None]]
 
 
 class Grid(Block):
@@ -98,7 +102,7 @@ class Grid(Block):
         return cls([label, *cells] for label, cells in rows)
 
     @classmethod
-    def table(cls, *columns: tuple[str | Sequence[str], Iterable[Cell | None]]) -> Grid:
+    def table(cls, *columns: Column) -> Grid:
         """A header above each column. Several headers go with a block of as many columns."""
         filled: list[list[Item]] = []
         for titles, cells in columns:

@@ -5,13 +5,15 @@ from functools import cache
 from excel_nn.sheet.formula import Call, Cell, Cells, Operand, Operation
 from excel_nn.sheet.theme import Look
 
-_NARROW = frozenset(" .,:;!'|()[]·-iljtfrIі")
+_NARROW = frozenset(".,:;!'|()[]·-iljtfrIі")
 _WIDE = frozenset("mwMWжмшщюыфЖМШЩЮЫФ%—→")
 _PADDING = 12
 
 
 @cache
 def _ems(character: str) -> float:
+    if character == " ":
+        return 0.23
     if character in _NARROW:
         return 0.29
     if character in _WIDE:
@@ -53,6 +55,6 @@ def longest_text(content: Operand | None) -> str:
         return longest_text(content.left) + longest_text(content.right)
     if isinstance(content, Call) and content.function in ("IF", "CHOOSE"):
         return max(map(longest_text, content.arguments[1:]), key=len)
-    if isinstance(content, Call) and content.function in ("INDEX", "OFFSET", "IFERROR"):
+    if isinstance(content, Call) and content.function in ("INDEX", "OFFSET"):
         return longest_text(content.arguments[0])
     return f"{content:.10g}" if isinstance(content, float | int) else "00000"

@@ -13,16 +13,16 @@ _BINDING = {"&": _JOIN, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^":
 _SLOT = "\0"
 
 
-class Draft(NamedTuple):
+class _Draft(NamedTuple):
     """A formula with a slot for each cell address, and the row and column of each."""
 
     shape: str
     corners: list[tuple[int, int]]
 
 
-def draft(expression: Operand, sheet: str) -> Draft:
+def _draft(expression: Operand, sheet: str) -> _Draft:
     corners: list[tuple[int, int]] = []
-    return Draft(_write(expression, sheet, corners)[0], corners)
+    return _Draft(_write(expression, sheet, corners)[0], corners)
 
 
 def _write(node: Operand, sheet: str, corners: list[tuple[int, int]]) -> tuple[str, int]:
@@ -63,7 +63,7 @@ def _reference(cells: Reference, sheet: str, corners: list[tuple[int, int]]) -> 
     return f"{prefix}{_SLOT}:{_SLOT}"
 
 
-def finish(own: Draft, down: Draft | None = None, across: Draft | None = None) -> str:
+def _finish(own: _Draft, down: _Draft | None, across: _Draft | None) -> str:
     """Fill in the addresses. What stays put in a neighbour of the same shape gets a dollar sign.
 
     So a reader who fills a formula down or across gets the formulas that are already there.
@@ -84,16 +84,16 @@ def finish(own: Draft, down: Draft | None = None, across: Draft | None = None) -
 
 def render(formulas: dict[tuple[int, int], Operand], sheet: str) -> dict[tuple[int, int], str]:
     """The text of all formulas of one sheet, by row and column."""
-    drafts = {at: draft(expression, sheet) for at, expression in formulas.items()}
+    drafts = {at: _draft(expression, sheet) for at, expression in formulas.items()}
 
-    def alike(own: Draft, *places: tuple[int, int]) -> Draft | None:
+    def alike(own: _Draft, *places: tuple[int, int]) -> _Draft | None:
         for at in places:
             if (other := drafts.get(at)) and other.shape == own.shape:
                 return other
         return None
 
     return {
-        (row, column): finish(
+        (row, column): _finish(
             own, alike(own, (row + 1, column), (row - 1, column)), alike(own, (row, column + 1), (row, column - 1))
         )
         for (row, column), own in drafts.items()

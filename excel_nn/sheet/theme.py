@@ -1,11 +1,13 @@
 """The one look of every workbook. Hues are Okabe and Ito's, darkened where they carry text."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 FONT = "Calibri"
 ROW_PIXELS = 22
-SCREEN_PIXELS = 1240
+SCREEN_PIXELS = 1290
 
 INK = "1F2933"
 MUTED = "52606D"
@@ -44,7 +46,19 @@ class Look:
         return int(self.align == "left" and bool(self.fill))
 
     def digits(self, count: int) -> "Look":
-        return replace(self, format="0." + "0" * count, width=max(self.width, 36 + 9 * count))
+        return replace(self, format=f"{0:.{count}f}", width=max(self.width, 36 + 9 * count))
+
+    def for_sizes(self, sizes: Sequence[float]) -> "Look":
+        """Enough digits to tell such numbers apart, and enough room for the largest."""
+        largest = max(map(abs, sizes))
+        count = 3 - math.floor(math.log10(max(sizes) - min(sizes) or largest or 1))
+        if count > 8:
+            return replace(self, format="0.000E+00", width=90)
+        look = self.digits(max(0, count))
+        return replace(look, width=max(look.width, 20 + 9 * len(f"{largest:.{max(0, count)}f}")))
+
+    def formatted_like(self, other: "Look") -> "Look":
+        return self if self.format == other.format else replace(self, format=other.format, width=other.width)
 
     def percent(self) -> "Look":
         return replace(self, format="0.0%")
@@ -63,7 +77,7 @@ LABEL = Look(align="left", size=11, width=40, words=True)
 INDEX = Look(colour=MUTED, border=RULE, size=11, width=48)
 SIGN = Look(colour=MUTED, width=28)
 TILE = Look(size=9, width=22, border=WHITE)
-OVERFLOW = Look(colour=MUTED, size=10, align="left", width=0)  # Runs on over the empty cells beside it.
+OVERFLOW = Look(colour=MUTED, size=10, align="left", width=0, words=True)  # Runs on over the empty cells beside it.
 
 TITLE = Look(colour=WHITE, fill=NAVY, size=22, bold=True, align="left")
 HEADING = Look(colour=NAVY, size=13, bold=True, align="left", wrap=True)

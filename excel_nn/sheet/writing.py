@@ -22,7 +22,7 @@ from excel_nn.sheet.book import Book, Highlight, Input, Sheet
 from excel_nn.sheet.chart_writing import openpyxl_chart
 from excel_nn.sheet.formula import Expr, Operand, stored_number
 from excel_nn.sheet.layout import Canvas
-from excel_nn.sheet.rendering import draft, finish, render
+from excel_nn.sheet.rendering import render
 from excel_nn.sheet.theme import FONT, ROW_PIXELS, Look
 from excel_nn.xlsx import Package, seal
 from excel_nn.xlsx.area import column_letters
@@ -139,15 +139,20 @@ def _format_rule(highlight: Highlight) -> FormatRule:
     style = DifferentialStyle(
         font=Font(bold=look.bold, color="FF" + look.colour), fill=PatternFill("solid", bgColor="FF" + look.fill)
     )
-    condition = finish(draft(highlight.condition, highlight.cells.area.sheet))
-    return FormatRule("expression", dxf=style, formula=[condition])
+    # The first cell's condition stands for all; its neighbours tell which references move.
+    area = highlight.cells.area
+    corner = {(row, column) for row in range(min(2, area.height)) for column in range(min(2, area.width))}
+    conditions = render(
+        {(row, column): highlight.condition(row * area.width + column) for row, column in corner}, area.sheet
+    )
+    return FormatRule("expression", dxf=style, formula=[conditions[0, 0]])
 
 
 def _save(workbook: Workbook, title: str) -> Package:
     properties = workbook.properties
     properties.title, properties.creator = title, "excel-nn"
     properties.created = properties.modified = _FIXED_DATE
-    workbook.custom_doc_props.append(StringProperty(seal.PROPERTY, "none"))  # type: ignore[attr-defined]
+    workbook.custom_doc_props.append(StringProperty(seal.PROPERTY, "none"))
     buffer = io.BytesIO()
     ExcelWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
     package = Package(buffer.getvalue())

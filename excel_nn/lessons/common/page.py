@@ -25,8 +25,16 @@ class LessonBook(Book):
 
     def page(self, name: str, title: str, summary: str, *blocks: Block, freeze_above: Cell | None = None) -> None:
         status = Cell(self.status, theme.NOTE, guarded=False)
-        self.highlight(status, self.status_code >= MISMATCH, theme.BAD)
-        body = Stack(Text(title, theme.TITLE), Text(summary), Text(status), Gap(8), *blocks, width=theme.SCREEN_PIXELS - 80)
+        self.highlight(status, lambda _index: self.status_code >= MISMATCH, theme.BAD)
+        body = Stack(
+            Text(title, theme.TITLE),
+            Text(summary),
+            Text(status),
+            Gap(8),
+            *blocks,
+            Text("excel-nn", theme.OVERFLOW),
+            width=theme.SCREEN_PIXELS - 130,
+        )
         self.title = self.title or title
         self.sheets.append(Sheet(name, body, freeze_above))
 

@@ -13,13 +13,17 @@ _SCALED = theme.NUMBER.digits(3)
 class Scaler:
     """`statistics` are the labelled rows that the caller must place, one cell under each feature."""
 
-    def __init__(self, samples: Cells, scaling: Scaling) -> None:
+    def __init__(self, samples: Cells, values: list[list[float]], scaling: Scaling) -> None:
         self.scaling = scaling
+        self.looks = [theme.NUMBER.for_sizes(column) for column in zip(*values, strict=True)]
         self.statistics: list[tuple[str, Cells]] = []
         if scaling == "standard":
-            self.means = Cells.row(AVERAGE(column) for column in samples.columns)
+            features = list(zip(samples.columns, self.looks, strict=True))
+            self.means = Cells.row(Cell(AVERAGE(column), look) for column, look in features)
             # A feature that never varies would divide by zero.
-            self.spreads = Cells.row(IF(MAX(column) > MIN(column), STDEVP(column), 1) for column in samples.columns)
+            self.spreads = Cells.row(
+                Cell(IF(MAX(column) > MIN(column), STDEVP(column), 1), look) for column, look in features
+            )
             self.statistics = [(_("Mean"), self.means), (_("Std. deviation"), self.spreads)]
 
     def scale(self, point: Cells) -> tuple[list[Cell], Cells]:
@@ -31,7 +35,7 @@ class Scaler:
         if self.scaling == "standard":
             columns = zip(point, self.means, self.spreads, strict=True)
             return [], Cells.row(((value - mean) / spread for value, mean, spread in columns), _SCALED)
-        return [], Cells.row(Cell(value) for value in point)
+        return [], Cells.row(map(Cell.echo, point))
 
     def titles(self, features: Iterable[str]) -> list[str]:
         second_line = {"unit": "÷ |x|", "standard": _("standardised"), "none": _("as given")}[self.scaling]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from excel_nn.lessons.common.page import note
 from excel_nn.locales import _
-from excel_nn.sheet import Block, Cell, Cells, Grid, Operand, Series, theme
+from excel_nn.sheet import Block, Cells, Grid, Operand, Series, theme
 from excel_nn.sheet.functions import IF, IFERROR, INDEX, MATCH
 
 _MOST_CELLS = 12_000
@@ -34,10 +34,11 @@ def class_scatter(x: Cells, y: Cells, classes: Cells, names: dict[int, str], now
     for index, (number, name) in enumerate(names.items()):
         both = []
         for values, hidden in zip((x, y), nowhere, strict=True):
-            first = Cell(IFERROR(INDEX(values, MATCH(number, classes, 0)), hidden))
-            both.append(Cells.column([first, *(IF(classes[row].equals(number), values[row], first) for row in shown)]))
+            first = values[0].echo(IFERROR(INDEX(values, MATCH(number, classes, 0)), hidden))
+            points = (IF(classes[row].equals(number), values[row], first) for row in shown)
+            both.append(Cells.column([first, *points], first.look))
         colour = theme.CLASS_COLOURS[index % len(theme.CLASS_COLOURS)]
         marker = theme.CLASS_MARKERS[index % len(theme.CLASS_MARKERS)]
         series.append(Series(name, both[0], both[1], colour, marker=marker, size=size))
-        columns += [(f"{name}\nx", both[0]), (f"{name}\ny", both[1])]
+        columns += [(f"{name}: x", both[0]), (f"{name}: y", both[1])]
     return Scatter(series, Grid.table(*columns), stride)

@@ -1,6 +1,6 @@
 """The sheet on which the reader's own spreadsheet vouches for the inputs and the results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -55,22 +55,27 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
         _("Check"),
         _("Check"),
         _(
-            "The results were also computed in NumPy, without these formulas. Here the two are compared: 1 is yes, 0 is no."
+            "The results were also computed in NumPy, without these formulas. Here the two are compared: "
+            "1 is yes, 0 is no."
         ),
         section(_("1. Can the inputs be used?"), admitted),
-        section(_("2. Are the inputs still as built?"), Grid.fields(*zip(given, unchanged, strict=True))),
+        section(_("2. Are the inputs still as built?"), _listed(unchanged, given)),
         section(
             _("3. Do the results match NumPy?"),
             note(_("This counts only while the inputs are as built.")),
-            Grid.fields(*zip(results, agreeing, strict=True)),
+            _listed(agreeing, results),
         ),
         section(
             _("Summary"),
-            Grid.fields(*((name, book.names[name]) for name in ("inputs_ok", "self_check_code"))),
+            _listed([book.guard, book.status_code], [book.guard.name, book.status_code.name]),
             *(Text(cell) for name in ("input_problem", "self_check") for cell in book.names[name]),
         ),
     )
     return Stack(*copies)
+
+
+def _listed(verdicts: Iterable[Cell], names: Iterable[str]) -> Block:
+    return Grid(zip(verdicts, Cells.column(names, theme.OVERFLOW), strict=True))
 
 
 def _verdicts(conditions: Sequence[Operand]) -> Cells:
@@ -97,7 +102,7 @@ def _admit_inputs(book: LessonBook) -> Block:
     book.name("inputs_ok", book.guard).content = MIN(admitted)
     problem = IF(book.guard, "", INDEX(messages, MATCH(0, admitted, 0)))
     book.name("input_problem", Cell(problem, theme.LABEL, guarded=False))
-    return Grid(zip(labels, admitted, messages, strict=True))
+    return Grid(zip(admitted, messages, strict=True))
 
 
 def _advice(count: int, wanted: str) -> str:

@@ -33,7 +33,7 @@ def decision_line(
     ends = Cells.grid([end(left, bottom), end(right, top)])
     x, y = controls.samples.columns
     scatter = class_scatter(x, y, controls.targets, classes, outside)
-    line = Series(_("Sum = threshold"), *ends.columns, colour=theme.INK, line=2)
+    line = Series.through(_("Sum = threshold"), ends, theme.INK, line=2)
     chart = Chart(_("Decision line"), [*scatter.series, line], *axes, rows=rows, width=width, legend=True)
     equation = Grid.table(("a", a), ("b", b), ("c = a·x + b·y", c))
     return Stack(chart, *scatter.caveats()), Stack(
@@ -54,8 +54,8 @@ def sums_against_threshold(
     """For any other number of features: each sample's sum, above or below the threshold."""
     numbers = counting(len(sums))
     scatter = class_scatter(numbers, sums, controls.targets, classes, (-len(sums), controls.threshold))
-    ends = Cells.grid([x, Cell(controls.threshold)] for x in (0, len(sums) + 1))
-    line = Series(_("Sum = threshold"), *ends.columns, colour=theme.INK, line=2)
+    ends = Cells.grid([x, controls.threshold.echo()] for x in (0, len(sums) + 1))
+    line = Series.through(_("Sum = threshold"), ends, theme.INK, line=2)
     axes = Axis(_("Sample"), 0, len(sums) + 1), Axis(_("Sum"))
     chart = Chart(_("Each sample's sum"), [*scatter.series, line], *axes, rows=rows, width=width, legend=True)
     points = Beside(Grid.table((_("Sample"), numbers)), scatter.workings, Grid.table((["x", "y"], ends)))

@@ -13,7 +13,7 @@ from excel_nn.locales import _
 from excel_nn.models.perceptron import DECIMALS
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Rule, theme
 from excel_nn.sheet.functions import IF, ROUND, SUMPRODUCT
-from excel_nn.sheet.layout import headers
+from excel_nn.sheet.layout import Column, headers
 
 RATE = Rule(0.001, 1)
 THRESHOLD = Rule(-100, 100)
@@ -62,6 +62,18 @@ class NeuronLesson(Lesson):
             book.input("threshold", self.threshold, THRESHOLD, _("Threshold")),
         )
 
+    def sample_table(
+        self, book: LessonBook, controls: Controls, names: Cells, outputs: Cells, *workings: Column
+    ) -> Block:
+        book.highlight(outputs, lambda index: outputs[index].differs(controls.targets[index]), theme.BAD)
+        return Grid.table(
+            (_("Food") if self.about_foods else _("Sample"), names),
+            (self.features(), controls.samples),
+            (_("Wanted"), controls.targets),
+            *workings,
+            (_("Output"), outputs),
+        )
+
 
 def fires(total: Expr, threshold: Cell) -> Expr:
     return IF(ROUND(total - threshold, DECIMALS) >= 0, 1, 0)
@@ -92,7 +104,3 @@ class Step:
             (_("Change Δw = rate · e · x"), self.changes),
             (_("New weight = w + Δw"), new_weights),
         )
-
-
-def mark_mistakes(book: LessonBook, predictions: Cells, targets: Cells) -> None:
-    book.highlight(predictions, predictions[0].differs(targets[0]), theme.BAD)

@@ -8,13 +8,13 @@ from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, p
 from excel_nn.lessons.common.samples import MEASUREMENT
 from excel_nn.lessons.common.scaling import Scaler
 from excel_nn.lessons.perceptron.boundary import decision_line, plane, sums_against_threshold, wanted_names
-from excel_nn.lessons.perceptron.neuron import WEIGHT, Step, fires, mark_mistakes
+from excel_nn.lessons.perceptron.neuron import WEIGHT, Step, fires
 from excel_nn.lessons.perceptron.training import Training
 from excel_nn.lessons.perceptron.verdict import verdict
 from excel_nn.locales import _
 from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, Rule, Series, Stack, Text, phrase, theme
-from excel_nn.sheet.functions import IF, INDEX, ISTEXT, MAX, MIN, SUMPRODUCT
-from excel_nn.sheet.layout import headers
+from excel_nn.sheet.functions import IF, INDEX, ISTEXT, MIN, SUMPRODUCT
+from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.rules import Switch
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class PerceptronSheets:
         self.names = spec.names()
         self.controls = controls = spec.controls(book)
         self.use_bias = book.input("use_bias", spec.use_bias, Switch(), _("Bias: 0 off, 1 on"))
-        self.scaler = Scaler(controls.samples, spec.scaling)
+        self.scaler = Scaler(controls.samples, spec.samples, spec.scaling)
         self.features = controls.samples
         if spec.scaling != "none":
             self.features = Cells.grid(self.scaler.scale(row)[1] for row in controls.samples.rows)
@@ -42,13 +42,12 @@ class PerceptronSheets:
         self.training = Training(self.features, controls, IF(self.use_bias, 1, 0), spec.sample_order(), spec.epochs)
         book.name("step_weights", self.training.weights)
         book.name("epoch_errors", self.training.errors)
-        self.epochs_needed = book.name("epochs_needed", Cell(self.training.epochs_needed(), theme.RESULT.for_words()))
+        self.epochs_needed = book.name("epochs_needed", Cell(self.training.epochs_needed(), theme.RESULT))
         *weights, bias = self.training.kept_weights()
         self.weights, self.bias = (book.name("trained_weights", Cells.row(weights)), book.name("trained_bias", bias))
         self.sums = Cells.column(map(self._sum, self.features.rows), WEIGHT)
         outputs = (fires(total, controls.threshold) for total in self.sums)
         self.predictions = book.name("predictions", Cells.column(outputs, theme.RESULT))
-        mark_mistakes(book, self.predictions, controls.targets)
         self.chart_points: list[Block] = []
 
     def _sum(self, sample: Cells) -> Expr:
@@ -64,64 +63,51 @@ class PerceptronSheets:
         self.training.draw(self.book, self.titles)
         chart_page(self.book, Beside(*self.chart_points))
 
-    def _draw_lesson(self) -> None:
-        controls = self.controls
-        samples = Grid.table(
-            (_("Food") if self.spec.about_foods else _("Sample"), self.names),
-            (self.titles[:-1], controls.samples),
-            (_("Wanted"), controls.targets),
-            (_("Output"), self.predictions),
-        )
-        self.chart_points.append(Grid.table((_("Sum"), self.sums)))
+    def _front_page(self, left: Block, middle: Block, chart_width: int) -> None:
+        charts = Stack(self._error_curve(rows=10, width=chart_width), self._boundary(rows=15, width=chart_width))
         self.book.page(
             _("Perceptron"),
             _("A perceptron learns from its mistakes"),
             _("After each wrong answer the weights move a little. Change a yellow cell, and the neuron trains afresh."),
-            Beside(
-                Stack(
-                    section(_("1. What to learn"), samples),
-                    section(_("2. How to learn"), self._settings()),
-                    section(_("3. What it learned"), self._outcome(), self._trained_weights()),
-                    legend(),
-                ),
-                Stack(section(_("One step of training"), self._one_step()), self._prompts()),
-                Stack(self._error_curve(rows=10, width=380), self._boundary(rows=15, width=380)),
+            Beside(left, middle, charts),
+        )
+
+    def _samples(self, *workings: Column) -> Block:
+        return self.spec.sample_table(self.book, self.controls, self.names, self.predictions, *workings)
+
+    def _draw_lesson(self) -> None:
+        self.chart_points.append(Grid.table((_("Sum"), self.sums)))
+        self._front_page(
+            Stack(
+                section(_("1. What to learn"), self._samples()),
+                section(_("2. How to learn"), self._settings()),
+                section(_("3. What it learned"), self._outcome(), self._trained_weights()),
+                legend(),
             ),
+            Stack(section(_("One step of training"), self._one_step()), self._prompts()),
+            chart_width=370,
         )
 
     def _draw_classifier(self) -> None:
-        book, controls = self.book, self.controls
+        book = self.book
         unknown, unknown_workings = self._unknown_sample() if self.spec.unknown_sample else ([], [])
-        book.page(
-            _("Perceptron"),
-            _("A perceptron learns from its mistakes"),
-            _("After each wrong answer the weights move a little. Change a yellow cell, and the neuron trains afresh."),
-            Beside(
-                Stack(*unknown, legend(), width=340),
-                Stack(
-                    section(_("Settings"), self._settings()),
-                    section(_("Result"), self._outcome(), note(_("Counted on the samples that it was trained on."))),
-                    self._prompts(),
-                    width=360,
-                ),
-                Stack(self._error_curve(rows=10, width=500), self._boundary(rows=15, width=500)),
+        self._front_page(
+            Stack(*unknown, legend(), width=340),
+            Stack(
+                section(_("Settings"), self._settings()),
+                section(_("Result"), self._outcome(), note(_("Counted on the samples that it was trained on."))),
+                self._prompts(),
+                width=360,
             ),
+            chart_width=500,
         )
-        scaled = [] if self.features is controls.samples else [(self.scaler.titles(self.titles[:-1]), self.features)]
+        scaled = [] if self.spec.scaling == "none" else [(self.scaler.titles(self.titles[:-1]), self.features)]
+        first, second = self.spec.labels()
         book.page(
             _("Samples"),
             _("Samples"),
-            _("Wanted: 0 is {first}, and 1 is {second}.").format(
-                first=self.spec.labels()[0], second=self.spec.labels()[1]
-            ),
-            Grid.table(
-                (_("Sample"), self.names),
-                (self.titles[:-1], controls.samples),
-                (_("Wanted"), controls.targets),
-                *scaled,
-                (_("Sum"), self.sums),
-                (_("Output"), self.predictions),
-            ),
+            _("Wanted: 0 is {first}, and 1 is {second}.").format(first=first, second=second),
+            self._samples(*scaled, (_("Sum"), self.sums)),
             freeze_above=self.names[0],
         )
         book.page(
@@ -139,8 +125,8 @@ class PerceptronSheets:
 
     def _outcome(self) -> Block:
         sentence = Cell(verdict(self.controls, self.training, self.use_bias, self.epochs_needed), theme.VERDICT)
-        self.book.highlight(self.book.name("verdict", sentence), ISTEXT(self.epochs_needed), theme.BAD)
-        right = self.book.name("samples_right", Cell(MAX(self.training.right), theme.RESULT))
+        self.book.highlight(self.book.name("verdict", sentence), lambda _index: ISTEXT(self.epochs_needed), theme.BAD)
+        right = self.book.name("samples_right", self.training.most_right)
         counted = _("Right, out of {count}").format(count=len(self.names))
         return Stack(Text(sentence), Grid.fields((_("Epochs needed"), self.epochs_needed), (counted, right)))
 
@@ -153,7 +139,7 @@ class PerceptronSheets:
         first_wanted = next((n for n, index in enumerate(training.order, 1) if self.spec.targets[index]), 1)
         shown = self.book.input("shown_step", first_wanted, Rule(1, len(training.steps), whole=True), _("Step no."))
         step = Step(
-            Cells.row(INDEX(column, shown) for column in training.inputs.columns),
+            Cells.row(column[0].echo(INDEX(column, shown)) for column in training.inputs.columns),
             Cell(INDEX(training.wanted, shown)),
             Cells.row((INDEX(column, shown) for column in training.weights.columns), WEIGHT),
             self.controls,

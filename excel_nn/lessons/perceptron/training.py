@@ -18,8 +18,8 @@ class Training:
         weights: list[Operand] = [0] * (features.width + 1)
         for _epoch in range(epochs):
             for index in order:
-                inputs = Cells.row(map(Cell, [*samples[index], bias_input]))
-                self.steps.append(Step(inputs, Cell(controls.targets[index]), Cells.row(weights, WEIGHT), controls))
+                inputs = Cells.row([*map(Cell.echo, samples[index]), bias_input])
+                self.steps.append(Step(inputs, controls.targets[index].echo(), Cells.row(weights, WEIGHT), controls))
                 weights = [*self.steps[-1].new_weights()]
             ends.append(weights)
             errors.append(SUMSQ(Cells.column(step.error for step in self.steps[-len(order) :])))
@@ -35,10 +35,14 @@ class Training:
         rows = self.end_weights.rows
         self.right = Cells.column(_count_right(features, row, controls) for row in rows)
         self.repeats = Cells.column(IF(ROUND(SUMXMY2(row, rows[-1]), 2 * DECIMALS).equals(0), 1, 0) for row in rows)
-        self.best_epoch = Cell(MATCH(MAX(self.right), self.right, 0))
+        self.most_right = Cell(MAX(self.right), theme.RESULT)
+        self.best = Cells.column(
+            IF(right.equals(self.most_right), epoch, 0) for right, epoch in zip(self.right, self.epochs, strict=True)
+        )
+        self.best_epoch = Cell(MAX(self.best))
 
     def epochs_needed(self) -> Expr:
-        return IFERROR(MATCH(0, self.errors, 0), _("not reached"))
+        return IFERROR(MATCH(0, self.errors, 0), "—")
 
     def kept_weights(self) -> Cells:
         return Cells.row(
@@ -52,12 +56,13 @@ class Training:
     def draw(self, book: LessonBook, titles: list[str]) -> None:
         steps, numbers = self.steps, counting(len(self.steps))
         errors = Cells.column(step.error for step in steps)
-        book.highlight(errors, errors[0].differs(0), theme.BAD)
+        book.highlight(errors, lambda index: errors[index].differs(0), theme.BAD)
         book.page(
             _("Training"),
             _("Training, one step a row"),
             _(
-                "Each row starts from the weights of the row above, plus their changes. An epoch shows every sample once."
+                "Each row starts from the weights of the row above, plus their changes. "
+                "An epoch shows every sample once."
             ),
             note(_("ROUND(…, 9) in the output makes 0.7 + 0.1 reach a threshold of 0.8, as it does on paper.")),
             Grid.table(
@@ -77,13 +82,17 @@ class Training:
         book.page(
             _("Epochs"),
             _("Training, one epoch a row"),
-            _("The neuron keeps the weights of the first epoch that ends with the most samples right."),
+            _(
+                "The neuron keeps the weights of the best epoch: "
+                "the last of those that end with the most samples right."
+            ),
             Grid.fields((_("Epoch kept"), self.best_epoch)),
             Grid.table(
                 (_("Epoch"), self.epochs),
                 (_("Errors"), self.errors),
                 ([f"w\n{title}" for title in titles], self.end_weights),
                 (_("Samples right\nwith these weights"), self.right),
+                (_("Among the best"), self.best),
                 (_("Same weights as\nthe last epoch"), self.repeats),
             ),
             freeze_above=self.epochs[0],

@@ -10,7 +10,7 @@ from excel_nn.lessons.common.scaling import Scaler
 from excel_nn.lessons.rbf.voting import Vote, exponent
 from excel_nn.locales import _
 from excel_nn.models import Floats
-from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Stack, Text, phrase, theme
+from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, Text, phrase, theme
 from excel_nn.sheet.functions import AND, IF, MAX, MIN, ROUND
 from excel_nn.sheet.layout import headers
 
@@ -43,9 +43,8 @@ class DecisionMap:
         for j in reversed(range(DOWN)):
             for i in range(ACROSS):
                 place = Cells.row([i - 1, j - 1], theme.INDEX)
-                point = Cells.row(
-                    least + tile * n for least, tile, n in zip(self.corner, self.tile, place, strict=True)
-                )
+                axes = zip(self.corner, self.tile, place, scaler.looks, strict=True)
+                point = Cells.row(Cell(least + tile * n, look) for least, tile, n, look in axes)
                 length, unit = scaler.scale(point)
                 exponents = Cells.row(
                     (exponent(w, unit, sigma, scaler.scaling) for w in neurons), theme.NUMBER.digits(1)
@@ -87,9 +86,13 @@ class DecisionMap:
             ACROSS,
             theme.TILE,
         )
-        book.highlight(tiles, tiles[0].equals(_STAR), theme.STANDOUT)
+
+        def paint(value: Operand, look: theme.Look) -> None:
+            book.highlight(tiles, lambda index: tiles[index].equals(value), look)
+
+        paint(_STAR, theme.STANDOUT)
         for number, tint in enumerate(theme.CLASS_TINTS[: len(self.numbers)], 1):
-            book.highlight(tiles, tiles[0].equals(number), theme.Look(fill=tint))
+            paint(number, theme.Look(fill=tint))
         side = replace(theme.OVERFLOW, align="right", width=44)
         rows: list[list[Cell | None]] = [
             [None if j % _TICK_EVERY else tick(self.points[j * ACROSS], 1, side), *row]

@@ -16,7 +16,9 @@ from excel_nn.lessons.rbf.voting import Vote, exponent
 from excel_nn.locales import _, number
 from excel_nn.models.rbf import telling_features
 from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, theme
-from excel_nn.sheet.functions import EXP, IF, INDEX, MIN, OFFSET, SUMIF
+from excel_nn.sheet.charts import zoomed_axis
+from excel_nn.sheet.functions import EXP, IF, INDEX, MAX, MIN, OFFSET, SUMIF
+from excel_nn.sheet.layout import Column
 
 if TYPE_CHECKING:
     from excel_nn.lessons.rbf.spec import Rbf
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 SIGMA = Rule(0.001, 1e7)
 _MOST_FEATURES_ABOVE_CLASSES = 8
 _MOST_CLASSES_IN_LEGEND = 12
+_CROWD = 60
 
 
 class RbfSheets:
@@ -40,7 +43,7 @@ class RbfSheets:
         self.named = spec.labels != list(range(1, len(spec.labels) + 1))
         self.labels = Cells.column(spec.labels, theme.NUMBER.for_words()) if self.named else self.numbers
 
-        self.scaler = Scaler(self.samples, spec.scaling)
+        self.scaler = Scaler(self.samples, spec.samples, spec.scaling)
         self.unknown_row = Cells.row(Cell(value, theme.RESULT) for value in self.unknown)
         lengths, scaled = zip(*map(self.scaler.scale, [self.unknown, *self.samples.rows]), strict=True)
         self.lengths = Cells.column(length for found in lengths for length in found)
@@ -70,9 +73,9 @@ class RbfSheets:
         form, votes = self._form(), self._votes()
         in_one_panel = len(self.features) <= _MOST_FEATURES_ABOVE_CLASSES
         panels: list[Block] = (
-            [Stack(form, votes, legend(), width=360)] if in_one_panel else [form, Stack(votes, legend(), width=340)]
+            [Stack(form, votes, legend(), width=345)] if in_one_panel else [form, Stack(votes, legend(), width=340)]
         )
-        chart, points = self._scatter(width=440 if regions or not in_one_panel else 760)
+        chart, points = self._scatter(width=430 if regions or not in_one_panel else 840)
         panels.append(Stack(chart, Gap(), self._prompts()))
         if regions:
             panels.append(regions.picture(book, self.unknown, self.features, np.ptp(spec.samples, axis=0)))
@@ -80,7 +83,8 @@ class RbfSheets:
             _("RBF network"),
             _("An RBF network: the nearest samples vote"),
             _(
-                "Each known sample is a neuron that votes for its class: the closer the unknown sample, the louder. No training is needed."
+                "Each known sample is a neuron that votes for its class: "
+                "the closer the unknown sample, the louder. No training is needed."
             ),
             Beside(*panels),
         )
@@ -97,7 +101,7 @@ class RbfSheets:
         spec = self.spec
         columns = [(_("No."), self.numbers)] if self.named else []
         table = Grid.table((_("Class"), self.labels), ("Σφ", self.sums), (_("Share"), self.vote.shares), *columns)
-        self.book.highlight(self.vote.shares, self.numbers[0].equals(self.vote.winner), theme.ANSWER)
+        self.book.highlight(self.vote.shares, lambda index: self.numbers[index].equals(self.vote.winner), theme.ANSWER)
         accuracy = _(
             "Leave-one-out, as built, with σ = {sigma}: {right} of {count} samples right ({percent}%)."
         ).format(
@@ -126,24 +130,41 @@ class RbfSheets:
         )
 
     def _scatter(self, width: int) -> tuple[Block, Block]:
-        shown = telling_features(np.array(self.spec.samples), self.spec.class_numbers)
-        axes = [(self.features[index], self.samples.columns[index], self.unknown[index]) for index in shown]
+        values = np.array(self.spec.samples)
+        axes = [
+            (
+                zoomed_axis(self.features[index], values[:, index].min(), values[:, index].max()),
+                self.samples.columns[index],
+                self.unknown[index],
+            )
+            for index in telling_features(values, self.spec.class_numbers)
+        ]
         if len(axes) == 1:
-            axes.append((_("Class"), self.classes, self.vote.winner))
-        (x_title, x, unknown_x), (y_title, y, unknown_y) = axes
+            axes.append((Axis(_("Class"), 0, len(self.labels) + 1, 1), self.classes, self.vote.winner))
+        (x_axis, x, unknown_x), (y_axis, y, unknown_y) = axes
         names = {
             n: str(label) if isinstance(label, str) else f"{_('Class')} {label}"
             for n, label in enumerate(self.spec.labels, 1)
         }
         # A class left with no sample is lost in the unknown sample's larger marker.
         scatter = class_scatter(x, y, self.classes, names, (unknown_x, unknown_y))
-        unknown = Series(_("Unknown"), unknown_x, unknown_y, theme.INK, marker="diamond", size=17)
+        series = [*scatter.series, Series(_("Unknown"), unknown_x, unknown_y, theme.INK, marker="diamond", size=17)]
+        points = [scatter.workings]
+        if len(values) > _CROWD:
+            # A cross reaches out of the crowd, which may be drawn over the marker.
+            corners = (
+                (MIN(x), unknown_y),
+                (MAX(x), unknown_y),
+                (unknown_x, unknown_y),
+                (unknown_x, MIN(y)),
+                (unknown_x, MAX(y)),
+            )
+            cross = Cells.grid(map(Cell, corner) for corner in corners)
+            series.append(Series.through("", cross, theme.MUTED, line=0.75))
+            points.append(Grid.table((["x", "y"], cross)))
         title = _("Samples") if len(self.features) <= 2 else _("Samples, by the two most telling features")
-        legend_fits = len(names) <= _MOST_CLASSES_IN_LEGEND
-        chart = Chart(
-            title, [*scatter.series, unknown], Axis(x_title), Axis(y_title), rows=17, width=width, legend=legend_fits
-        )
-        return Stack(chart, *scatter.caveats()), scatter.workings
+        chart = Chart(title, series, x_axis, y_axis, rows=16, width=width, legend=len(names) <= _MOST_CLASSES_IN_LEGEND)
+        return Stack(chart, *scatter.caveats()), Beside(*points)
 
     def _draw_neurons(self) -> None:
         scaler, count = self.scaler, len(self.classes)
@@ -154,7 +175,7 @@ class RbfSheets:
             return [*[None] * (len(scaler.statistics) * width), *unknown, *cells]
 
         top_labels = [Cell(label, theme.LABEL) for label, _row in scaler.statistics] + [Cell(_("Unknown"), theme.LABEL)]
-        columns: list[tuple[str | list[str], Iterable[Cell | None]]] = [
+        columns: list[Column] = [
             (_("Sample"), [*top_labels, *counting(count)]),
             (self.features, [*statistics, *self.unknown_row, *self.samples]),
             (_("Class"), below(self.classes)),
@@ -172,13 +193,17 @@ class RbfSheets:
             (_("Activation") + "\nφ", below(self.activations)),
             (_("φ ÷ largest φ"), below(self.vote.relative)),
         ]
-        self.book.highlight(self.activations, self.exponents[0].equals(self.vote.largest), theme.ANSWER)
+        self.book.highlight(
+            self.activations, lambda index: self.exponents[index].equals(self.vote.largest), theme.ANSWER
+        )
         steps = {
             "unit": _(
-                "1. Length |x| = SQRT(Σ x²).   2. Divide by it.   3. φ = EXP((w·x − 1) / σ²), where w is the sample and x the unknown."
+                "1. Length |x| = SQRT(Σ x²).   2. Divide by it.   3. "
+                "φ = EXP((w·x − 1) / σ²), where w is the sample and x the unknown."
             ),
             "standard": _(
-                "1. Standardise: (x − mean) / deviation.   2. d is the distance to the unknown sample.   3. φ = EXP(−d² / (2σ²))."
+                "1. Standardise: (x − mean) / deviation.   2. d is the distance to the unknown sample.   3. "
+                "φ = EXP(−d² / (2σ²))."
             ),
             "none": _("1. d is the distance to the unknown sample.   2. φ = EXP(−d² / (2σ²))."),
         }
@@ -186,7 +211,12 @@ class RbfSheets:
             _("Neurons"),
             _("One neuron for each sample"),
             steps[scaler.scaling],
-            note(_("The shares come from the last column, so the nearest class wins even where every φ rounds to 0.")),
+            note(
+                _(
+                    "The shares come from the column φ ÷ largest φ, so the nearest class wins even where every φ "
+                    "rounds to 0."
+                )
+            ),
             Beside(Grid.table(*columns), Grid.table((_("Largest\nexponent"), self.vote.largest))),
             freeze_above=self.samples[0],
         )
