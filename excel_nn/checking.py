@@ -9,7 +9,7 @@ from excel_nn.comparison import Problem, compare
 from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError
 from excel_nn.files import PathLike
-from excel_nn.lessons import lesson_type
+from excel_nn.lessons import Lesson, lesson_type
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.record import read_record
 from excel_nn.specs import validated
@@ -30,18 +30,24 @@ class Checked:
         return not self.error and not any(self.problems.values())
 
 
-def check(book: PathLike, engines: Sequence[str] = ()) -> Checked:
-    """Check one workbook, on the inputs that it has now. Stored values are never trusted.
-
-    The default engine is `formulas`, or formualizer for a circular workbook.
-    """
-    package = Package.open(Path(book))
+def described(package: Package) -> tuple[str, Lesson, LessonBook]:
+    """The template and the spec that a workbook carries, and the inputs and names that they give."""
     template, keys = read_record(package)
     if template not in list_templates():
         raise InputError(f"{package.label}: this excel-nn has no template '{template}'. Upgrade excel-nn.")
     lesson = validated(lesson_type(template), keys, f"{package.label}, hidden sheet 'excel-nn'")
     drawn = LessonBook()
     lesson.draw(drawn)
+    return template, lesson, drawn
+
+
+def check(book: PathLike, engines: Sequence[str] = ()) -> Checked:
+    """Check one workbook, on the inputs that it has now. Stored values are never trusted.
+
+    The default engine is `formulas`, or formualizer for a circular workbook.
+    """
+    package = Package.open(Path(book))
+    template, lesson, drawn = described(package)
     if drawn.iterates and not package.iterates:
         raise InputError(f"{package.label}: it was saved with iterative calculation off. Switch that on and save.")
     problems = {}

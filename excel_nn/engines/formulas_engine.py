@@ -33,7 +33,8 @@ def _constant(cell: Any) -> Any:
         return Error.errors.get(cell.value, Error.errors["#VALUE!"])
     if isinstance(cell.value, date | time | timedelta):
         return to_excel(cell.value)  # type: ignore[no-untyped-call]
-    return cell.value
+    # openpyxl undoes this escape in shared strings, but not in inline ones.
+    return cell.value.replace("_x005F_", "_") if cell.data_type == "s" else cell.value
 
 
 class FormulasEngine:
@@ -58,9 +59,8 @@ class FormulasEngine:
         height, width = grid.shape
         if area.bottom > height or area.right > width:
             # Doubling keeps loading linear.
-            larger = np.full(
-                (height if area.bottom <= height else 2 * area.bottom, max(width, area.right)), EMPTY, object
-            )
+            larger = np.empty((height if area.bottom <= height else 2 * area.bottom, max(width, area.right)), object)
+            larger[:] = EMPTY  # np.full would turn this token into plain text.
             larger[:height, :width] = grid
             grid = self._grids[area.sheet] = larger
         return grid[area.top - 1 : area.bottom, area.left - 1 : area.right]

@@ -46,7 +46,7 @@ def distinct_labels(labels: Iterable[Label]) -> list[Label]:
 def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> Labelled:
     """By default the target is the last column, and the features are all other columns of measurements."""
     named = list(dict.fromkeys(table.column(name) for name in features))
-    classes = table.column(target) if target else table.columns[-1]
+    classes = table.column(target) if target else _last_in_use(table.columns)
     if classes in named:
         raise InputError(f"{table.path}: '{classes.name}' is both a feature and the target. Set --target.")
     others = [column for column in table.columns if column is not classes]
@@ -65,7 +65,8 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
     samples = [list(row) for row in zip(*(table.numbers(column, complete) for column in chosen), strict=True)]
     labels = _labels([entry_text(classes.entries[row]) for row in complete])
     found = distinct_labels(labels)
-    if len(found) < 2 or (len(found) > 10 and 2 * len(found) > len(labels)):
+    # Values that seldom repeat are measurements or names. A small table may still insist.
+    if len(found) < 2 or (len(found) > (10 if target else 2) and 2 * len(found) > len(labels)):
         raise InputError(
             f"{table.path}: column '{classes.name}' has {len(found)} different value(s) in {len(labels)} complete "
             "row(s), so it does not sort them into classes. Name the column of classes with --target."
@@ -81,6 +82,12 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
         sheet=table.source.sheet,
     )
     return Labelled(samples, labels, selection)
+
+
+def _last_in_use(columns: list[Column]) -> Column:
+    """A column of occasional remarks may stand to the right of the classes."""
+    in_use = [column for column in columns if 2 * column.entries.count("") <= len(column.entries)]
+    return (in_use or columns)[-1]
 
 
 def _unfit(column: Column, is_first: bool) -> str:

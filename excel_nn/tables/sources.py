@@ -50,7 +50,7 @@ def _spreadsheet(path: Path, wanted: str) -> Source:
             if not names:
                 raise InputError(f"{path}: {unknown('sheet', wanted, book.sheet_names)}")
         for name in names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             lines = _filled([(number, [_entry(cell) for cell in row]) for number, row in enumerate(rows, 1)])
             # A cover sheet with a few notes is not the table.
             if sum(len(row) - row.count("") > 1 for _, row in lines) > 2:

@@ -120,7 +120,8 @@ class Package:
 
     def stored(self, area: Area) -> Rows:
         """The values saved in the file, without any calculation."""
-        sheet = CalamineWorkbook.from_filelike(io.BytesIO(self.content)).get_sheet_by_name(area.sheet)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
+        sheet = book.get_sheet_by_name(area.sheet, load_merged_cells=False)
         grid = sheet.to_python(skip_empty_area=False, nrows=area.bottom, empty_as_none=True)
         rows: Rows = [[None] * area.width for _ in range(area.height)]
         for wanted, found in zip(rows, grid[area.top - 1 :], strict=False):

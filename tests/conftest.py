@@ -1,0 +1,68 @@
+import os
+from functools import cache
+
+import pytest
+from hypothesis import settings
+from support import CASES
+
+import excel_nn
+from excel_nn.engines import ENGINES, start
+from excel_nn.engines.libreoffice_engine import LibreOfficeEngine, installation
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every tool, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("EXCEL_NN_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skips are not allowed here: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def needs_libreoffice():
+    if not installation():
+        pytest.skip("LibreOffice with its Python bridge is not installed")
+
+
+@pytest.fixture(scope="session")
+def libreoffice(needs_libreoffice):
+    with start("libreoffice") as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def russian_libreoffice(needs_libreoffice):
+    started = LibreOfficeEngine(locale="ru-RU")
+    yield started
+    started.close()
+
+
+@pytest.fixture(params=ENGINES)
+def engine(request):
+    if request.param == "libreoffice":
+        yield request.getfixturevalue("libreoffice")
+    else:
+        with start(request.param) as started:
+            yield started
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Build each case once. Tests must not change these files."""
+
+    @cache
+    def build(case, lang="en"):
+        template, keys = CASES[case]
+        return excel_nn.build(template, tmp_path_factory.mktemp("built"), lang=lang, **keys)
+
+    return build
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

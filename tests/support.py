@@ -1,0 +1,96 @@
+"""Helpers and sample specs that several test modules use."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import excel_nn
+from excel_nn.checking import described
+from excel_nn.comparison import compare
+from excel_nn.engines import OpenBook, start
+from excel_nn.engines.formualizer_engine import FormualizerEngine
+from excel_nn.sheet import Book, Sheet
+from excel_nn.sheet.writing import write
+from excel_nn.xlsx import Package
+from excel_nn.xlsx.package import MAIN, position
+
+ROOT = Path(__file__).parent.parent
+TEMPLATES = list(excel_nn.list_templates())
+
+
+def clouds(features, classes, each, seed=0, apart=3.0):
+    """Overlapping classes, sorted, with features on very different scales."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(np.arange(classes), each)
+    points = apart * rng.normal(size=(classes, features))[labels] + rng.normal(size=(len(labels), features))
+    return ((points + 20).round(2) * 10.0 ** np.arange(features)).round(2), labels
+
+
+def _rbf(features, classes, each, **keys):
+    samples, labels = clouds(features, classes, each)
+    names = [f"kind {label}" for label in labels]
+    return "rbf", {"samples": samples, "classes": names, "unknown_sample": samples.mean(axis=0), **keys}
+
+
+def _perceptron(features):
+    samples, labels = clouds(features, 2, 8)
+    keys = {"scaling": "standard", "order": "mixed", "use_bias": True, "epochs": 6, "class_names": ["no", "yes"]}
+    return "perceptron", {"samples": samples, "targets": labels, "unknown_sample": samples[-1], **keys}
+
+
+# Every template as shipped, and the other layouts that its keys can give.
+CASES = {template: (template, {}) for template in TEMPLATES} | {
+    "layer-deep": ("layer", {"further_layers": [[[1, -2, 3], [0.5, 1, -1]], [[1], [-1], [2]]]}),
+    "layer-single": ("layer", {"inputs": [2], "weights": [[-0.5]]}),
+    "layer-wide": ("layer", {"inputs": [0.1] * 15, "weights": np.arange(15 * 14).reshape(15, 14) / 100 - 1}),
+    "perceptron-plane": _perceptron(2),
+    "perceptron-space": _perceptron(4),
+    "rbf-crowd": _rbf(4, 3, 25, scaling="standard"),
+    "rbf-line": _rbf(1, 2, 5, scaling="none"),
+    "rbf-map": _rbf(2, 2, 3, scaling="standard"),
+}
+
+
+def opened(engine, path, **inputs):
+    book = OpenBook(engine, Package.open(path))
+    for name, value in inputs.items():
+        book.set(name, value)
+    return book
+
+
+def quickly(path, **inputs):
+    return opened(FormualizerEngine(), path, **inputs)
+
+
+def problems(book):
+    _, lesson, drawn = described(book.package)
+    return [str(problem) for problem in compare(lesson, drawn, book)]
+
+
+def one_sheet(block, book=None):
+    book = book or Book()
+    book.sheets.append(Sheet("Sheet", block))
+    return write(book)[0]
+
+
+def calculated(package):
+    with start("formualizer") as engine:
+        return OpenBook(engine, package).snapshot()
+
+
+def tampered(package, name, change, tag="f"):
+    """Rewrite the formula, or with tag="v" the stored value, of the first cell of a name."""
+    area = package.area(name)
+    root = package.xml(package.sheets[area.sheet])
+    cell = next(cell for cell in root.iter(f"{MAIN}c") if position(cell) == (area.top, area.left))
+    element = cell.find(MAIN + tag)
+    before, element.text = element.text, change(element.text)
+    assert element.text != before
+    return package.with_parts({package.sheets[area.sheet]: root})
+
+
+def cli(*arguments, **options):
+    command = [sys.executable, "-m", "excel_nn", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, encoding="utf-8", **options)

@@ -1,0 +1,64 @@
+import re
+from functools import cache
+
+import openpyxl
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+from support import TEMPLATES
+
+from excel_nn.locales import FOLDER, LANGUAGES
+
+translations = pytest.mark.parametrize("lang", LANGUAGES[1:])
+
+# Russian as Excel shows them. Kazakh as the school lesson has them, which is mostly in Russian.
+RUSSIAN = {
+    "IF": "ЕСЛИ",
+    "SQRT": "КОРЕНЬ",
+    "SUMIF": "СУММЕСЛИ",
+    "MATCH": "ПОИСКПОЗ",
+    "OFFSET": "СМЕЩ",
+    "SUMPRODUCT": "СУММПРОИЗВ",
+    "MIN": "МИН",
+    "ROUND": "ОКРУГЛ",
+    "EXP": "EXP",
+}
+FUNCTION_NAMES = {"ru": RUSSIAN, "kk": RUSSIAN | {"IF": "ЕГЕР", "SQRT": "ТҮБІР"}}
+
+
+@cache
+def in_source():
+    return {message for _, _, message, _, _ in extract_from_dir(FOLDER.parent)}
+
+
+def catalogue(lang):
+    with (FOLDER / f"{lang}.po").open("rb") as file:
+        return {message.id: message.string for message in read_po(file) if message.id and message.string}
+
+
+@translations
+def test_every_text_is_translated_and_no_translation_is_unused(lang):
+    assert set(catalogue(lang)) == in_source()
+
+
+@translations
+def test_translations_keep_their_placeholders(lang):
+    for english, translated in catalogue(lang).items():
+        assert sorted(re.findall(r"{\w*}", translated)) == sorted(re.findall(r"{\w*}", english))
+
+
+@translations
+def test_captions_name_functions_in_their_language(lang):
+    for english, translated in catalogue(lang).items():
+        for function in set(re.findall(r"\b[A-Z]{2,}\b", english)) - {"XOR", "RBF", "MISMATCH"}:
+            assert re.search(rf"\b{FUNCTION_NAMES[lang][function]}\b", translated), english
+
+
+@translations
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_no_english_word_is_left_on_a_visible_sheet(built, template, lang):
+    book = openpyxl.load_workbook(built(template, lang).path, data_only=True)
+    allowed = {"EXP", "XOR", "RBF", "NumPy", "Excel", "excel", "LibreOffice", "Calc", "Wij", *book.defined_names}
+    for sheet in book.worksheets[:-1]:
+        texts = [sheet.title, *(value for row in sheet.values for value in row if isinstance(value, str))]
+        assert set(re.findall(r"[A-Za-z_]{3,}", " ".join(texts))) <= allowed

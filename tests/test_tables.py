@@ -1,0 +1,155 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from excel_nn import InputError
+from excel_nn.specs import DataKeys
+
+CLEAN = "width,mass,kind\n1.5,1200,cat\n2.25,1350,cat\n-5.5,2400,dog\n6,2650,dog\n"
+SAMPLES = [[1.5, 1200], [2.25, 1350], [-5.5, 2400], [6, 2650]]
+LABELS = ["cat", "cat", "dog", "dog"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8", **keys):
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        return DataKeys(data=str(tmp_path / "table.csv"), **keys).read()
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t").replace("\n", "\r\n"),
+        CLEAN.replace(",", "   "),
+        CLEAN.replace("\n", "\r"),
+        "sep=|\n" + CLEAN.replace(",", "|"),
+        "Pets of class 7,,\nMeasured in May\n\n" + CLEAN.replace("cat\n-", "cat\n,,\n\n-"),
+        "Teacher,room,term\n\n" + CLEAN,
+        CLEAN + "Total,7600,\n\nSource: our scales\n",
+        CLEAN.replace("\n-5.5", "\nwidth,mass,kind\n-5.5"),
+        "".join(f",{line},\n" for line in CLEAN.splitlines()),
+        CLEAN.replace("1200", '"1,200"').replace("1350", "1\xa0350").replace("2400", '"$2,400.00"'),
+        CLEAN.replace("-5.5", "(5.5)").replace("1.5", "150%").replace("1350", "1.35E+3"),
+        CLEAN.replace("1350,cat", "1350, CAT ").replace("2650,dog", "2650,Dog").replace("mass", " mass "),
+        CLEAN + "NA,1,cat\n1,,dog\n1,#DIV/0!,dog\n1,-,dog\n1,2,\n",
+        CLEAN.replace("kind", "kind,remarks").replace("1200,cat", "1200,cat,limps"),
+    ],
+)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(read, text):
+    data = read(text)
+    assert (data.samples, data.labels) == (SAMPLES, LABELS)
+    assert (data.selection.features, data.selection.target) == (["width", "mass"], "kind")
+
+
+def test_without_a_header_the_first_row_is_data(read):
+    data = read(CLEAN.partition("\n")[2])
+    assert (data.samples, data.selection.features) == (SAMPLES, ["column 1", "column 2"])
+
+
+def test_a_header_of_numbers_is_still_a_header(read):
+    data = read(CLEAN.replace("width,mass", "2025,2026"))
+    assert (data.samples, data.selection.features) == (SAMPLES, ["2025", "2026"])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1251", "Ширина, см"), ("kz1048", "Ұзындығы, әрі"), ("utf-16", "Ені"), ("utf-8-sig", "Größe")],
+)
+def test_encodings_and_commas_in_names(read, encoding, name):
+    data = read(CLEAN.replace(",", ";").replace("width", name), encoding, features=f"{name.upper()}, mass")
+    assert (data.samples, data.selection.features) == (SAMPLES, [name, "mass"])
+
+
+def test_what_is_left_out_is_reported(read):
+    rows = "7,Tom,1,2026,a\n3,Kit,NA,2026,a\n9,Bo,2,2026,a\n4,Rex,5,2026,b\n5,Max,6,2026,b\n"
+    selection = read("Pets\nid,name,width,year,kind\n" + rows).selection
+    assert selection.columns_left_out == {"id": "an identifier", "name": "not numbers", "year": "the same in every row"}
+    assert (selection.features, selection.rows_left_out, selection.lines_skipped) == (["width"], [4], [1])
+
+
+def test_row_numbers_under_an_empty_header_are_no_feature(read):
+    assert read(",x,kind\n0,1.5,a\n1,2.5,a\n2,7,b\n3,8,b\n").selection.features == ["x"]
+
+
+def test_labels_that_look_like_gaps_or_numbers(read):
+    assert read("x,kind\n1,-\n2,-\n3,none\n4,none\n").labels == ["-", "-", "none", "none"]
+    assert read("x,kind\n1,10\n2,10.0\n3,9\n4,9\n").selection.classes == [9, 10]
+    assert read("x,kind\n1,01\n2,01\n3,1\n4,1\n").selection.classes == ["01", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "message"),
+    [
+        (CLEAN.replace("2.25", "2.O5"), {}, "line 3, column 'width': '2.O5' is not a number"),
+        (CLEAN.replace("2.25", "2,25"), {}, "line 3: it has 4 cells"),
+        (CLEAN.replace("kind\n", "kind\ncm,g,name\n"), {}, "line 2, column 'width': 'cm'"),
+        ('x,kind\n"1,234",a\n"2,345",a\n"3,456",b\n"4,567",b\n', {}, "may be 1234 or 1.234. Add --decimal"),
+        (CLEAN, {"target": "knid"}, "Did you mean 'kind'"),
+        (CLEAN, {"features": "kind"}, "both a feature and the target"),
+        (CLEAN.replace("mass", "width"), {"features": "width"}, "2 columns are called 'width'"),
+        (CLEAN.replace("dog", "cat"), {}, "1 different value"),
+        ("kind,x,y\na,1,2\na,2,3\nb,3,5\nb,4,7\n", {}, "Name the column of classes with --target"),
+        ("name,kind\nTom,cat\nRex,dog\n", {}, "no column of measurements"),
+        ("width,kind\n", {}, "no rows under the header"),
+        ("", {}, "no table"),
+    ],
+)
+def test_a_refusal_names_its_cause(read, text, keys, message):
+    with pytest.raises(InputError, match=message):
+        read(text, **keys)
+
+
+@pytest.mark.parametrize(("decimal", "first"), [("point", 1234), ("comma", 1.234)])
+def test_an_option_settles_the_decimal_mark(read, decimal, first):
+    assert read("x;kind\n1,234;a\n2,345;a\n3,456;b\n4,567;b\n", decimal=decimal).samples[0] == [first]
+
+
+def test_a_spreadsheet_with_a_cover_and_an_offset_table(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = "Read me"
+    sheet = book.create_sheet("Pets")
+    sheet["B2"] = "Pets of class 7"
+    rows = [["width", "mass", "kind"], *([x, str(y), label] for (x, y), label in zip(SAMPLES, LABELS, strict=True))]
+    for row, values in enumerate(rows, 4):
+        for column, value in enumerate(values, 2):
+            sheet.cell(row, column, value)
+    book.save(tmp_path / "pets.xlsx")
+    data = DataKeys(data=str(tmp_path / "pets.xlsx")).read()
+    assert (data.samples, data.labels, data.selection.sheet) == (SAMPLES, LABELS, "Pets")
+    with pytest.raises(InputError, match="Did you mean 'Pets'"):
+        DataKeys(data=str(tmp_path / "pets.xlsx"), sheet="Pet").read()
+
+
+@given(
+    cents=st.lists(st.tuples(st.integers(-(10**9), 10**9), st.integers(0, 9999)), min_size=4, max_size=12),
+    separator=st.sampled_from(",;\t|"),
+    marks=st.sampled_from([("", "."), (",", "."), ("", ","), (".", ","), ("\xa0", ",")]),
+    title=st.sampled_from(["", "Итоги года\n\n"]),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_a_table_in_any_dialect_reads_back(
+    tmp_path_factory, cents, separator, marks, title, newline, encoding, quoting
+):
+    samples = [[value / 100 for value in row] for row in cents]
+    labels = [("да", "нет")[index % 2] for index in range(len(samples))]
+    spelling = str.maketrans({",": marks[0], ".": marks[1]})
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator=newline, quoting=quoting)
+    writer.writerow(["a", "b", "ответ"])
+    for row, label in zip(samples, labels, strict=True):
+        writer.writerow([*(f"{value:,.2f}".translate(spelling) for value in row), label])
+    path = tmp_path_factory.mktemp("dialect") / "table.csv"
+    path.write_bytes((title + text.getvalue()).encode(encoding))
+    data = DataKeys(data=str(path), features="a,b").read()
+    assert (data.samples, data.labels) == (samples, labels)
