@@ -168,16 +168,28 @@ def test_stepping_the_circular_workbook_by_hand(built, request, name, rate, epoc
     assert book.values("current_weights") + book.values("steps_taken") == [0, 0, 0]
 
 
-def test_the_latch_steps_once_under_libreoffices_own_automatic_recalculation(built, libreoffice):
-    package = Package.open(built("perceptron-iterative").path)
+def test_the_latch_under_random_edits_and_libreoffices_own_automatic_recalculation(built, libreoffice):
+    package, rng = Package.open(built("perceptron-iterative").path), np.random.default_rng(0)
     libreoffice.open(package)
     screen = package.extent(package.area("clock").sheet)
-    for step in range(1, 6):
-        for level in (1, 1, 0, 0):
-            libreoffice.set(package.area("clock"), [[level]])
-            libreoffice.read(screen)
-        assert libreoffice.read(package.area("current_weights")) == [pytest.approx([step / 10] * 2)]
-    assert libreoffice.read(package.area("predictions")) == [[0], [0], [0], [1]]
+    choices = {"clock": [0, 1], "sample_number": [1, 2, 3, 4, 4], "learning_rate": [0.01, 0.1], "reset": [0] * 5 + [1]}
+    cells = {"clock": 0, "sample_number": 4, "learning_rate": 0.1, "reset": 0}
+    weights = held = np.zeros(2)
+    seen = set()
+    for name in rng.choice([*choices, "clock", "clock"], 200):
+        cells[name] = rng.choice(choices[name]).item()
+        libreoffice.set(package.area(name), [[cells[name]]])
+        libreoffice.read(screen)
+        food = np.array(FOODS[cells["sample_number"] - 1])
+        if cells["reset"]:
+            weights = held = np.zeros(2)
+        elif cells["clock"]:
+            held = weights + cells["learning_rate"] * (food.prod() - (food @ weights > 1 - 1e-9)) * food
+        else:
+            weights = held
+        assert libreoffice.read(package.area("current_weights")) == [pytest.approx(weights)]
+        seen.add(weights[0].round(9))
+    assert len(seen) > 4
 
 
 def test_a_slip_of_the_keyboard_loses_no_training(built):

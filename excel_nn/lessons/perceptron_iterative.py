@@ -17,7 +17,7 @@ from excel_nn.lessons.perceptron.neuron import WEIGHT, NeuronLesson, Step, fires
 from excel_nn.locales import _
 from excel_nn.models import Floats, perceptron
 from excel_nn.sheet import Beside, Cell, Cells, Expr, Gap, Grid, Rule, Stack, Text, theme
-from excel_nn.sheet.functions import IF, INDEX, SUMPRODUCT, SUMXMY2
+from excel_nn.sheet.functions import COUNT, IF, INDEX, SUMPRODUCT, SUMXMY2
 from excel_nn.sheet.rules import Switch
 
 MAX_SAMPLES = 12
@@ -83,7 +83,7 @@ class PerceptronIterative(NeuronLesson):
 
         outputs = (fires(SUMPRODUCT(sample, weights), controls.threshold) for sample in controls.samples.rows)
         predictions = book.name("predictions", Cells.column(outputs, theme.RESULT))
-        advice = latches.advice(is_done=SUMXMY2(predictions, controls.targets).equals(0))
+        advice = latches.advice(weights, is_done=SUMXMY2(predictions, controls.targets).equals(0))
         axes = plane(self.samples, titles)
         chart, points = decision_line(
             controls, [*weights], controls.threshold, axes, wanted_names(), rows=15, width=410
@@ -150,11 +150,13 @@ class _Latches:
         current.content = self.book.guarded(IF(self.reset, 0, IF(self.clock, current, held)), current)
         return held
 
-    def advice(self, is_done: Expr) -> Expr:
+    def advice(self, weights: Cells, is_done: Expr) -> Expr:
         done = _("Learned: every output is as wanted.")
         at_rest = IF(is_done, done, _("Some outputs are still wrong. Pick a sample and set the clock to 1."))
         ready = _("The new weights are ready. Set the clock to 0 to take them.")
-        return IF(self.reset, _("Reset is on. Set it back to 0."), IF(self.clock, ready, at_rest))
+        # LibreOffice empties circular cells when a name is defined.
+        running = IF(COUNT(weights) < len(weights), _("The weights are lost. Reset."), IF(self.clock, ready, at_rest))
+        return IF(self.reset, _("Reset is on. Set it back to 0."), running)
 
 
 LESSON = PerceptronIterative

@@ -75,7 +75,7 @@ class RbfSheets:
         panels: list[Block] = (
             [Stack(form, votes, legend(), width=345)] if in_one_panel else [form, Stack(votes, legend(), width=340)]
         )
-        chart, points = self._scatter(width=430 if regions or not in_one_panel else 840)
+        chart, points = self._scatter(width=430 if regions or not in_one_panel else 800)
         panels.append(Stack(chart, Gap(), self._prompts()))
         if regions:
             panels.append(regions.picture(book, self.unknown, self.features, np.ptp(spec.samples, axis=0)))

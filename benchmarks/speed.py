@@ -1,0 +1,111 @@
+"""Time each command beside what a user would do instead. Whole processes; the median of three runs.
+
+python benchmarks/speed.py
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+
+EXCEL_NN = [sys.executable, "-m", "excel_nn"]
+RUNS = 3
+LARGEST_FOR_STOCK_FORMULAS = 12_000
+
+WRITE_CELLS = """
+import json, openpyxl
+from openpyxl.workbook.defined_name import DefinedName
+sheets, names = json.load(open("cells.json"))
+book = openpyxl.Workbook()
+for title, rows in sheets.items():
+    sheet = book.create_sheet(title)
+    for row in rows:
+        sheet.append(row)
+for name, target in names.items():
+    book.defined_names[name] = DefinedName(name, attr_text=target)
+book.save("plain.xlsx")
+"""
+SET_CELL = """
+import openpyxl
+book = openpyxl.load_workbook("book.xlsx")
+((sheet, cell),) = book.defined_names[{name!r}].destinations
+book[sheet][cell.replace("$", "")] = 0.25
+book.save("plain.xlsx")
+"""
+READ_CELL = """
+import openpyxl
+book = openpyxl.load_workbook("converted/plain.xlsx", data_only=True, read_only=True)
+((sheet, cell),) = book.defined_names[{name!r}].destinations
+assert book[sheet][cell.replace("$", "")].value is not None
+"""
+STOCK_CHECK = "import formulas; formulas.ExcelModel().loads('book.xlsx').finish().calculate()"
+
+Command = list[str]
+
+
+def python(code: str) -> Command:
+    return [sys.executable, "-c", code]
+
+
+def seconds(folder: Path, commands: list[Command], runs: int = RUNS) -> float:
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        for command in commands:
+            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def show(job: str, ours: float, theirs: float) -> None:
+    print(f"| {job} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} |", flush=True)
+
+
+def write_table(path: Path, rows: int) -> None:
+    rng = np.random.default_rng(rows)
+    classes = rng.integers(3, size=rows)
+    np.savetxt(path, np.column_stack([rng.normal(size=(rows, 5)) + classes[:, None], classes]), "%.5g", ",")
+
+
+def compare(folder: Path, convert: Command, arguments: list[str], given: str, result: str) -> None:
+    build = [*EXCEL_NN, "build", *arguments, "-o", "book.xlsx", "--json"]
+    count = json.loads(subprocess.check_output(build, cwd=folder))["workbooks"][0]["formulas"]
+    label = f"{arguments[0]}, {count:,} formulas"
+    book = openpyxl.load_workbook(folder / "book.xlsx")
+    cells = {sheet.title: list(sheet.values) for sheet in book}
+    (folder / "cells.json").write_text(json.dumps([cells, {name: it.value for name, it in book.defined_names.items()}]))
+    show(f"`build` {label}", seconds(folder, [build]), seconds(folder, [python(WRITE_CELLS), convert]))
+
+    run = [*EXCEL_NN, "run", "book.xlsx", "--set", f"{given}=0.25", "--get", result]
+    by_hand = [python(SET_CELL.format(name=given)), convert, python(READ_CELL.format(name=result))]
+    show(f"`run` {label}", seconds(folder, [run]), seconds(folder, by_hand))
+
+    if count <= LARGEST_FOR_STOCK_FORMULAS:
+        check = [*EXCEL_NN, "check", "book.xlsx"]
+        show(f"`check` {label}", seconds(folder, [check]), seconds(folder, [python(STOCK_CHECK)], runs=1))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        office = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
+        convert = [*office, "--convert-to", "xlsx", "--outdir", "converted", "plain.xlsx"]
+        # Making the profile is not part of the race.
+        subprocess.run([*office, "--terminate_after_init"], check=True, capture_output=True)
+        print("| Job | excel-nn | Instead | Ratio |\n|---|---|---|---|")
+        show("`list`", seconds(folder, [[*EXCEL_NN, "list"]]), seconds(folder, [python("import openpyxl")]))
+        for epochs in (15, 160, 1600):
+            compare(folder, convert, ["perceptron", "--set", f"epochs={epochs}"], "learning_rate", "epochs_needed")
+        for rows in (300, 3000):
+            write_table(folder / "table.csv", rows)
+            compare(folder, convert, ["rbf", "--data", "table.csv"], "sigma", "predicted_class")
+
+
+if __name__ == "__main__":
+    main()
