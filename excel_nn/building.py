@@ -1,6 +1,8 @@
 """Building workbooks: draw, calculate, compare with NumPy, and only then write."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -60,6 +62,18 @@ def build_all(
     return [_build(spec, path) for path, spec in jobs.items()]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A build makes millions of objects that all stay in use; searching them for garbage only slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _plan(sources: list[Source], output: Path, given: Mapping[str, Any]) -> dict[Path, Spec]:
     settings = {key: _plain(value) for key, value in given.items() if value is not None}
     variants: dict[str, dict[str, Any]] = {"": settings}
@@ -86,6 +100,7 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value.tolist() if hasattr(value, "tolist") else value
 
 
+@_collector_paused()
 def _build(spec: Spec, path: Path) -> Built:
     lesson = spec.lesson
     with speaking(lesson.lang):
@@ -99,5 +114,5 @@ def _build(spec: Spec, path: Path) -> Built:
     if problems or status != [MATCHES]:
         reason = problems[0] if problems else "its self-check fails"
         raise VerificationError(f"{path} was not written, because its formulas disagree with NumPy. {reason}.")
-    write_whole(path, seal(finished).content)
+    write_whole(path, seal(finished).zip())
     return Built(path, spec.template, lesson.lang, formulas, lesson.findings(expected), spec.selection)

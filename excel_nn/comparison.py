@@ -26,7 +26,9 @@ class Problem:
         return f"{self.cell}: {self.message}" if self.cell else self.message
 
 
-def agrees(actual: Value, expected: Value) -> bool:
+def _agrees(actual: Value, expected: Value | Notice) -> bool:
+    if expected is NOTICE:
+        return isinstance(actual, str) and actual != ""
     if isinstance(actual, float) and isinstance(expected, float):
         return abs(actual - expected) <= TOLERANCE * max(1, abs(expected))
     return actual == expected
@@ -51,9 +53,10 @@ def compare(lesson: Lesson, drawn: Book, book: OpenBook) -> list[Problem]:
     return problems + list(islice(errors, _ERROR_CELLS_LISTED))
 
 
-def _cells(book: OpenBook, name: str) -> list[tuple[Area, Value]]:
+def _address(book: OpenBook, name: str, index: int) -> str:
     area = book.package.area(name)
-    return [(Area.cell(area.sheet, *at), value) for at, value in zip(area.positions(), book.values(name), strict=True)]
+    row, column = divmod(index, area.width)
+    return str(Area.cell(area.sheet, area.top + row, area.left + column))
 
 
 def _misshapen(book: OpenBook, name: str, count: int) -> Problem | None:
@@ -69,9 +72,12 @@ def _unusable_inputs(drawn: Book, book: OpenBook) -> Iterator[Problem]:
     for name, entry in drawn.inputs.items():
         if problem := _misshapen(book, name, len(entry.cells)):
             yield problem
-        elif bad := [(cell, value) for cell, value in _cells(book, name) if not entry.rule.admits(value)]:
-            cell, value = bad[0]
-            yield Problem(str(cell), f"{name} must be {entry.rule.describe()}, but is {_shown(value)}")
+            continue
+        for index, value in enumerate(book.values(name)):
+            if not entry.rule.admits(value):
+                message = f"{name} must be {entry.rule.describe()}, but is {_shown(value)}"
+                yield Problem(_address(book, name, index), message)
+                break
 
 
 def _wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
@@ -80,9 +86,10 @@ def _wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
         if problem := _misshapen(book, name, len(wanted)):
             yield problem
             continue
-        for (cell, actual), value in zip(_cells(book, name), wanted, strict=True):
-            if not (isinstance(actual, str) and actual if isinstance(value, Notice) else agrees(actual, value)):
-                yield Problem(str(cell), f"{name} is {_shown(actual)}, but NumPy gives {_shown(value)}")
+        for index, (actual, value) in enumerate(zip(book.values(name), wanted, strict=True)):
+            if not _agrees(actual, value):
+                message = f"{name} is {_shown(actual)}, but NumPy gives {_shown(value)}"
+                yield Problem(_address(book, name, index), message)
                 break
 
 

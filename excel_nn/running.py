@@ -51,7 +51,7 @@ def run(
         if destination:
             copy = opened.snapshot()
             # A copy of somebody's edited workbook is their work too.
-            write_whole(destination, (seal(copy) if is_sealed(package) else copy).content)
+            write_whole(destination, (seal(copy) if is_sealed(package) else copy).zip())
     return results
 
 

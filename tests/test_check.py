@@ -23,7 +23,7 @@ from excel_nn.xlsx import Package
 )
 def test_a_wrong_formula_fails_even_with_consistent_stored_values(built, here, case, name, old, new):
     broken = calculated(tampered(Package.open(built(case).path), name, lambda text: text.replace(old, new)))
-    (here / "book.xlsx").write_bytes(broken.content)
+    (here / "book.xlsx").write_bytes(broken.zip())
     report = excel_nn.check("book.xlsx")
     area = broken.area(name)
     assert not report.passed
@@ -35,12 +35,12 @@ def test_a_wrong_formula_fails_even_with_consistent_stored_values(built, here, c
 
 def test_an_error_cell_outside_the_results_fails(built, here):
     broken = tampered(Package.open(built("perceptron-plane").path), "verdict", lambda text: "1/0")
-    (here / "book.xlsx").write_bytes(broken.content)
+    (here / "book.xlsx").write_bytes(broken.zip())
     assert "shows the error #DIV/0!" in str(excel_nn.check("book.xlsx").problems["formulas"][0])
 
 
 def test_an_unusable_input_fails_and_is_named(built, here):
-    (here / "book.xlsx").write_bytes(quickly(built("layer").path, inputs=[1, None]).snapshot().content)
+    (here / "book.xlsx").write_bytes(quickly(built("layer").path, inputs=[1, None]).snapshot().zip())
     (problem,) = excel_nn.check("book.xlsx").problems["formulas"]
     assert problem.message == "inputs must be a number from -1000 to 1000, but is empty"
 
@@ -65,7 +65,7 @@ def test_exit_statuses_and_one_unreadable_file_among_others(built, here):
     (here / "~$good.xlsx").write_text("a lock file")
     assert cli("check", ".").returncode == 0
     wrong = tampered(Package.open(good), "outputs", lambda text: text.replace("1+", "1-"))
-    (here / "wrong.xlsx").write_bytes(wrong.content)
+    (here / "wrong.xlsx").write_bytes(wrong.zip())
     assert cli("check", ".").returncode == 1
     (here / "cut.xlsx").write_bytes(good.read_bytes()[:500])
     openpyxl.Workbook().save("foreign.xlsx")

@@ -74,7 +74,7 @@ def test_a_saved_copy_has_fresh_stored_values_and_charts(built, here):
 def test_a_copy_of_a_file_saved_by_libreoffice_keeps_every_other_part(built, here, libreoffice):
     opened(libreoffice, built("layer").path)
     source = libreoffice.saved()
-    (here / "edited.xlsx").write_bytes(source.content)
+    (here / "edited.xlsx").write_bytes(source.zip())
     excel_nn.run("edited.xlsx", {"inputs": [0, 0]}, output="copy.xlsx")
     copy = Package.open(here / "copy.xlsx")
     assert copy.stored(copy.area("outputs")) == [[0.5, 0.5]]

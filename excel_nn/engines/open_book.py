@@ -11,6 +11,8 @@ from excel_nn.xlsx.storing import store
 
 def flatten(values: object) -> list[Value]:
     """The values of a scalar, list, nested list or array, row by row."""
+    if type(values) is float:
+        return [values]
     if hasattr(values, "tolist"):
         values = values.tolist()
     if values is None or isinstance(values, str | bool | CellError):

@@ -14,7 +14,7 @@ TIE = 1e-9  # Shares of the vote closer than this are equal.
 
 _ROUND_SIGMAS = [float(f"{digits}e{power}") for power in range(-4, 6) for digits in (10, 15, 20, 25, 30, 40, 50, 70)]
 _ROWS_TO_CHOOSE_BY = 1000
-_PAIRS_AT_ONCE = 500_000
+_PAIRS_AT_ONCE = 60_000  # Few enough to stay in the processor's cache.
 # exp() is many times slower where its result is subnormal.
 _NEGLIGIBLE_EXPONENT = -600
 
@@ -32,7 +32,8 @@ def _membership(classes: Integers, count: int) -> Floats:
 
 
 def activations(distances: Floats, sigma: float) -> Floats:
-    return np.exp(np.maximum(distances / (-2 * sigma**2), _NEGLIGIBLE_EXPONENT))
+    exponents = distances * (-0.5 / sigma**2)
+    return np.exp(exponents.clip(_NEGLIGIBLE_EXPONENT, out=exponents), out=exponents)
 
 
 def class_sums(distances: Floats, classes: Integers, count: int, sigma: float) -> Floats:

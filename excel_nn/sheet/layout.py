@@ -9,7 +9,7 @@ from itertools import accumulate, zip_longest
 from typing import TYPE_CHECKING
 
 from excel_nn.sheet.formula import Cell, Cells, Expr, Operand
-from excel_nn.sheet.measuring import line_count, longest_text, text_width
+from excel_nn.sheet.measuring import line_count, longest_text, number_width, text_width
 from excel_nn.sheet.theme import BODY, HEADER, LABEL, ROW_PIXELS, SCREEN_PIXELS, Look
 from excel_nn.xlsx import Area
 
@@ -112,7 +112,7 @@ class Grid(Block):
 
     @cached_property
     def widths(self) -> list[int]:
-        return [max(_width(cell) for cell in column) for column in zip_longest(*self.rows)]
+        return [max(map(_width, column)) for column in zip_longest(*self.rows)]
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
         for row, cells in enumerate(self.rows, top):
@@ -127,6 +127,8 @@ def _width(cell: Cell | None) -> int:
         return 0
     if isinstance(cell.content, Expr) and not cell.look.words:
         return cell.look.width
+    if isinstance(cell.content, (float, int)):
+        return max(cell.look.width, number_width(cell.content, cell.look))
     return max(cell.look.width, min(_WIDEST_COLUMN, text_width(longest_text(cell.content), cell.look)))
 
 

@@ -31,6 +31,11 @@ def text_width(text: str, look: Look) -> int:
     return round(max(_pixels(line, look) for line in text.split("\n"))) + _PADDING
 
 
+def number_width(value: float, look: Look) -> int:
+    """A fixed format has its width already."""
+    return round(len(f"{value:.10g}") * 0.7 * look.size) + _PADDING if look.format == "General" else 0
+
+
 def line_count(text: str, look: Look, width: int) -> int:
     lines = 0
     for paragraph in text.split("\n"):

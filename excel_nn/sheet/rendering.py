@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from excel_nn.sheet.formula import Call, Cell, Cells, Negation, Operand, Operation, Reference, chain
+from excel_nn.sheet.formula import Call, Negation, Operand, Operation, Reference, chain
 from excel_nn.xlsx.area import column_letters, sheet_prefix
 
 MAX_FORMULA_LENGTH = 8192
@@ -27,7 +27,7 @@ def _draft(expression: Operand, sheet: str) -> _Draft:
 
 def _write(node: Operand, sheet: str, corners: list[tuple[int, int]]) -> tuple[str, int]:
     """Give the text of a node and how tightly it binds."""
-    if isinstance(node, Cell | Cells):
+    if isinstance(node, Reference):
         return node.name or _reference(node, sheet, corners), _ATOM
     if isinstance(node, Call):
         arguments = ",".join([_write(argument, sheet, corners)[0] for argument in node.arguments])
@@ -57,7 +57,7 @@ def _reference(cells: Reference, sheet: str, corners: list[tuple[int, int]]) -> 
     area = cells.area
     prefix = "" if area.sheet == sheet else sheet_prefix(area.sheet)
     corners.append((area.top, area.left))
-    if len(cells) == 1:
+    if area.top == area.bottom and area.left == area.right:
         return prefix + _SLOT
     corners.append((area.bottom, area.right))
     return f"{prefix}{_SLOT}:{_SLOT}"

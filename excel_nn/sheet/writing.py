@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from copy import copy
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +9,7 @@ from openpyxl import Workbook
 from openpyxl.formatting.rule import Rule as FormatRule
 from openpyxl.packaging.custom import StringProperty
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles.cell_style import StyleArray
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -70,6 +70,8 @@ def _write_cells(worksheet: Worksheet, canvas: Canvas, book: Book, styles: dict[
         if isinstance(cell.content, Expr)
     }
     formulas = render(expressions, canvas.name)
+    look: Look | None = None
+    style: Any = None
     for cell in canvas.cells:
         at, content = (cell.area.top, cell.area.left), cell.content
         written: Any = worksheet.cell(*at)
@@ -80,11 +82,13 @@ def _write_cells(worksheet: Worksheet, canvas: Canvas, book: Book, styles: dict[
             written.data_type = "s"  # Or "=1+1" would become a formula, and "#N/A" an error.
         elif content is not None:
             written.value = stored_number(content)
-        # Styling a cell attribute by attribute costs more than everything else together.
-        if cell.look not in styles:
-            _style(written, cell.look)
-            styles[cell.look] = written._style
-        written._style = copy(styles[cell.look])
+        # Styling attribute by attribute costs more than all else together, and even hashing a look is slow.
+        if cell.look is not look:
+            look = cell.look
+            if (style := styles.get(look)) is None:
+                _style(written, look)
+                style = styles[look] = written._style
+        written._style = StyleArray(style)
     return len(formulas)
 
 
@@ -155,7 +159,7 @@ def _save(workbook: Workbook, title: str) -> Package:
     workbook.custom_doc_props.append(StringProperty(seal.PROPERTY, "none"))
     buffer = io.BytesIO()
     ExcelWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
-    package = Package(buffer.getvalue())
+    package = Package.unzip(buffer.getvalue())
     # Microsoft's validator wants a font's elements in this order; openpyxl writes another.
     styles = package.xml("xl/styles.xml")
     for font in styles.iter(f"{MAIN}font"):

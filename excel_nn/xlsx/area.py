@@ -38,6 +38,7 @@ def column_number(letters: str) -> int:
     return 26 * column_number(letters[:-1]) + ord(letters[-1]) - ord("A") + 1 if letters else 0
 
 
+@cache
 def sheet_prefix(sheet: str) -> str:
     return "'" + sheet.replace("'", "''") + "'!"
 

@@ -8,6 +8,8 @@ import zlib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from string import ascii_uppercase, digits
+from typing import cast
 
 from lxml import etree
 from python_calamine import CalamineWorkbook
@@ -30,31 +32,51 @@ def escape(text: str) -> str:
 
 def position(cell: Element) -> tuple[int, int]:
     address = cell.get("r", "")
-    letters = address.rstrip("0123456789")
+    letters = address.rstrip(digits)
     return int(address[len(letters) :]), column_number(letters)
+
+
+def _unreadable(label: str) -> InputError:
+    return InputError(f"{label}: this is not an .xlsx workbook, or it is damaged or encrypted.")
 
 
 class Package:
     """An .xlsx file in memory. `label` names it in errors."""
 
-    def __init__(self, content: bytes, label: str = "workbook") -> None:
-        self.content = content
+    def __init__(self, parts: dict[str, bytes], label: str) -> None:
+        self.parts = parts
         self.label = label
+        self._workbook = self.xml("xl/workbook.xml")
+
+    @classmethod
+    def unzip(cls, content: bytes, label: str = "workbook") -> "Package":
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                     raise InputError(f"{label}: it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB, the limit.")
-                self.parts = {name: archive.read(name) for name in archive.namelist()}
+                return cls({name: archive.read(name) for name in archive.namelist()}, label)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise self.unreadable() from error
-        self._workbook = self.xml("xl/workbook.xml")
+            raise _unreadable(label) from error
 
     @classmethod
     def open(cls, path: Path) -> "Package":
-        return cls(read_bytes(path), str(path))
+        return cls.unzip(read_bytes(path), str(path))
+
+    def zip(self, method: int = zipfile.ZIP_DEFLATED) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, content in self.parts.items():
+                # A bare ZipInfo has a fixed date, so equal parts give equal bytes.
+                archive.writestr(zipfile.ZipInfo(name), content, method)
+        return buffer.getvalue()
+
+    @cached_property
+    def content(self) -> bytes:
+        """The file uncompressed, to hand to a library."""
+        return self.zip(zipfile.ZIP_STORED)
 
     def unreadable(self) -> InputError:
-        return InputError(f"{self.label}: this is not an .xlsx workbook, or it is damaged or encrypted.")
+        return _unreadable(self.label)
 
     def xml(self, part: str) -> Element:
         try:
@@ -67,12 +89,7 @@ class Package:
             name: etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
             for name, root in changed.items()
         }
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name, content in (self.parts | written).items():
-                # A bare ZipInfo has a fixed date, so equal parts give equal bytes.
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-        return Package(buffer.getvalue(), self.label)
+        return Package(self.parts | written, self.label)
 
     @cached_property
     def sheets(self) -> dict[str, str]:
@@ -115,8 +132,12 @@ class Package:
 
     def extent(self, sheet: str) -> Area:
         """The rectangle from A1 that holds every formula of a sheet."""
-        rows, columns = zip((1, 1), *(at for at, _ in self.formulas(sheet)), strict=True)
-        return Area(sheet, 1, 1, max(rows), max(columns))
+        found = self.xml(self.sheets[sheet]).xpath(
+            "m:sheetData/m:row/m:c[m:f]/@r", namespaces={"m": MAIN[1:-1]}, smart_strings=False
+        )
+        addresses = ["A1", *cast("list[str]", found)]
+        right = max(map(column_number, {address.rstrip(digits) for address in addresses}))
+        return Area(sheet, 1, 1, int(addresses[-1].lstrip(ascii_uppercase)), right)
 
     def stored(self, area: Area) -> Rows:
         """The values saved in the file, without any calculation."""

@@ -8,6 +8,7 @@ from lxml import etree
 from excel_nn.xlsx.area import Area, CellError, Rows, Value
 from excel_nn.xlsx.package import MAIN, Element, Package, escape, position
 
+_VALUE = f"{MAIN}v"
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
@@ -47,7 +48,7 @@ def _store_results(root: Element, sheet: str, read: Reader) -> None:
 def _kind_and_text(value: Value) -> tuple[str, str]:
     if isinstance(value, bool):
         return "b", str(int(value))
-    if isinstance(value, float | int):
+    if isinstance(value, (float, int)):
         return "n", repr(float(value)).removesuffix(".0")
     if isinstance(value, CellError):
         return "e", value.code
@@ -56,9 +57,9 @@ def _kind_and_text(value: Value) -> tuple[str, str]:
 
 def _store_value(cell: Element, value: Value) -> None:
     kind, text = _kind_and_text(value)
-    holder = cell.find(f"{MAIN}v")
+    holder = next(cell.iterchildren(_VALUE), None)
     if holder is None:
-        holder = etree.SubElement(cell, f"{MAIN}v")
+        holder = etree.SubElement(cell, _VALUE)
     cell.set("t", kind)
     holder.text = escape(text) if kind == "str" else text
 

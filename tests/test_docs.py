@@ -1,0 +1,37 @@
+"""The docs' commands and examples run, and their links lead somewhere."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from support import ROOT, TEMPLATES, cli
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name)
+def test_commands_and_examples_run(page, here):
+    shutil.copytree(ROOT / "docs", here / "docs")
+    commands = [line for block in blocks(page, "sh") for line in re.findall(r"excel-nn (.*)", block)]
+    examples = blocks(page, "python")
+    assert commands or examples
+    for command in commands:
+        result = cli(*shlex.split(command))
+        assert (result.returncode, result.stderr) == (0, ""), command
+    for example in examples:
+        exec(example, {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)]+)\)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_template_has_its_page():
+    assert sorted(page.stem for page in (ROOT / "docs" / "templates").iterdir()) == sorted(TEMPLATES)
