@@ -11,7 +11,7 @@ from excel_nn.catalog import list_templates
 from excel_nn.comparison import compare
 from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError, VerificationError
-from excel_nn.files import PathLike, write_whole
+from excel_nn.files import PathLike, several, write_whole
 from excel_nn.lessons.common.assembly import assemble
 from excel_nn.lessons.common.page import MATCHES
 from excel_nn.locales import LANGUAGES, speaking
@@ -47,13 +47,13 @@ def build(source: PathLike, output: PathLike = ".", *, force: bool = False, **se
 
 
 def build_all(
-    sources: Sequence[PathLike] = (), output: PathLike = ".", /, *, force: bool = False, **settings: Any
+    sources: Sequence[PathLike] | PathLike = (), output: PathLike = ".", *, force: bool = False, **settings: Any
 ) -> list[Built]:
     """Build several workbooks; with no sources, every template. `lang="all"` gives a folder per language.
 
     A setting goes to each template that has its key. Nothing is written until all specs have passed.
     """
-    jobs = _plan([Source.read(source) for source in sources or list(list_templates())], Path(output), settings)
+    jobs = _plan([Source.read(source) for source in several(sources) or list(list_templates())], Path(output), settings)
     for path, spec in jobs.items():
         if spec.data and path.exists() and path.samefile(spec.data):
             raise InputError(f"{path}: this is the data file itself. Choose another name with -o.")
@@ -97,6 +97,8 @@ def _plan(sources: list[Source], output: Path, given: Mapping[str, Any]) -> dict
 
 def _plain(value: Any) -> Any:
     """Paths and NumPy values, as TOML would give them."""
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
     return str(value) if isinstance(value, Path) else value.tolist() if hasattr(value, "tolist") else value
 
 

@@ -8,7 +8,7 @@ from excel_nn.catalog import list_templates
 from excel_nn.comparison import Problem, compare
 from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError
-from excel_nn.files import PathLike
+from excel_nn.files import PathLike, several
 from excel_nn.lessons import Lesson, lesson_type
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.record import read_record
@@ -51,16 +51,16 @@ def check(book: PathLike, engines: Sequence[str] = ()) -> Checked:
     if drawn.iterates and not package.iterates:
         raise InputError(f"{package.label}: it was saved with iterative calculation off. Switch that on and save.")
     problems = {}
-    for name in engines or ["formualizer" if drawn.iterates else "formulas"]:
+    for name in several(engines) or ["formualizer" if drawn.iterates else "formulas"]:
         with start(name) as engine:
             problems[name] = compare(lesson, drawn, OpenBook(engine, package))
     return Checked(Path(book), template, problems)
 
 
-def check_all(places: Iterable[PathLike], engines: Sequence[str] = ()) -> list[Checked]:
+def check_all(places: Iterable[PathLike] | PathLike, engines: Sequence[str] = ()) -> list[Checked]:
     """Check workbooks and the workbooks under folders. One that cannot be read does not stop the others."""
     reports = []
-    for place in map(Path, places):
+    for place in map(Path, several(places)):
         # Excel keeps a lock file called ~$NAME beside an open workbook.
         books = sorted(place.rglob("[!~]*.[xX][lL][sS][xX]")) if place.is_dir() else [place]
         if not books:

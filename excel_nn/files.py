@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from excel_nn.errors import InputError
@@ -9,6 +10,11 @@ from excel_nn.errors import InputError
 PathLike = str | os.PathLike[str]
 
 MAX_BYTES = 50_000_000
+
+
+def several(given: Iterable[PathLike] | PathLike) -> list[str]:
+    """Names or paths, given as one or as many. A lone string must not be taken letter by letter."""
+    return [os.fspath(each) for each in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
 def read_bytes(path: Path) -> bytes:

@@ -6,7 +6,7 @@ from typing import Any
 
 from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError
-from excel_nn.files import PathLike, write_whole
+from excel_nn.files import PathLike, several, write_whole
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
@@ -17,7 +17,7 @@ _MOST_CELLS_UNASKED = 30
 def run(
     book: PathLike,
     inputs: Mapping[str, Any] | Iterable[tuple[str, Any]] = (),
-    get: Sequence[str] | str = (),
+    get: Sequence[str] = (),
     *,
     engine: str = "formualizer",
     output: PathLike | None = None,
@@ -30,7 +30,7 @@ def run(
     """
     package = Package.open(Path(book))
     edits = list(inputs.items() if isinstance(inputs, Mapping) else inputs)
-    names = ([get] if isinstance(get, str) else get) or [
+    names = several(get) or [
         name
         for name, area in package.names.items()
         if name not in _BOOKKEEPING and area.height * area.width <= _MOST_CELLS_UNASKED

@@ -27,9 +27,11 @@ class DataKeys(BaseModel):
     features: list[str | int] | str = []
     sheet: str | int = ""
     decimal: Literal["auto", "point", "comma"] = "auto"
+    header: bool | None = None
 
     def read(self) -> Labelled:
-        table = read_table(Path(self.data), str(self.sheet), {"point": ".", "comma": ","}.get(self.decimal, ""))
+        mark = {"point": ".", "comma": ","}.get(self.decimal, "")
+        table = read_table(Path(self.data), str(self.sheet), mark, self.header)
         features = table.split_names(self.features) if isinstance(self.features, str) else self.features
         return labelled(table, str(self.target), [str(name) for name in features])
 

@@ -34,8 +34,9 @@ def _rbf(features, classes, each, **keys):
     return "rbf", {"samples": samples, "classes": names, "unknown_sample": samples.mean(axis=0), **keys}
 
 
-def _perceptron(features):
+def _perceptron(features, offset=0):
     samples, labels = clouds(features, 2, 8)
+    samples += offset
     keys = {"scaling": "standard", "order": "mixed", "use_bias": True, "epochs": 6, "class_names": ["no", "yes"]}
     return "perceptron", {"samples": samples, "targets": labels, "unknown_sample": samples[-1], **keys}
 
@@ -47,6 +48,7 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "layer-wide": ("layer", {"inputs": [0.1] * 15, "weights": np.arange(15 * 14).reshape(15, 14) / 100 - 1}),
     "perceptron-plane": _perceptron(2),
     "perceptron-space": _perceptron(4),
+    "perceptron-timestamps": _perceptron(2, offset=1.7e9),
     "rbf-crowd": _rbf(4, 3, 25, scaling="standard"),
     "rbf-line": _rbf(1, 2, 5, scaling="none"),
     "rbf-map": _rbf(2, 2, 3, scaling="standard"),

@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 from support import TEMPLATES, cli, quickly
@@ -64,6 +65,12 @@ def test_a_wrong_formula_is_never_written(here, monkeypatch):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_an_untouched_new_file_builds_the_template(built, here, template):
     assert excel_nn.build(excel_nn.new(template)).path.read_bytes() == built(template).path.read_bytes()
+
+
+def test_the_api_takes_one_thing_where_it_takes_many(here):
+    (result,) = excel_nn.build_all("layer", output="out", inputs=2, weights=[np.array([1, 0])])
+    (report,) = excel_nn.check_all("out", engines="formualizer")
+    assert (report.path, report.problems) == (result.path, {"formualizer": []})
 
 
 def test_new_keeps_an_existing_file(here):

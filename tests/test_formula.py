@@ -1,7 +1,7 @@
 import operator
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import calculated, one_sheet
 
@@ -122,7 +122,8 @@ def evaluate(tree, cells):
 
 
 @pytest.mark.parametrize("name", ["formulas", "formualizer"])
-@given(tree=trees)
+@settings(max_examples=200)
+@given(tree=st.tuples(signs, trees, trees) | trees)
 def test_any_expression_means_in_a_sheet_what_it_means_in_python(name, tree):
     try:
         expected = evaluate(tree, VALUES)

@@ -133,8 +133,9 @@ def test_own_data_sorted_by_class_and_unscaled(tmp_path):
         assert book.values("predicted_class") == [name]
 
 
-def test_the_decision_line_parts_the_outputs_in_the_users_own_units(built):
-    package = Package.open(built("perceptron-plane").path)
+@pytest.mark.parametrize("case", ["perceptron-plane", "perceptron-timestamps"])
+def test_the_decision_line_parts_the_outputs_in_the_users_own_units(built, case):
+    package = Package.open(built(case).path)
     chart = package.xml("xl/charts/chart2.xml")
     x, y = (np.ravel(package.stored(Area.parse(reference.text))) for reference in list(chart.iter("{*}f"))[-2:])
     samples = np.array(package.stored(package.area("samples")))

@@ -48,6 +48,14 @@ def test_a_true_tie_is_shown_as_a_tie(built, engine):
     assert book.values("predicted_class") == ["Tie"]
 
 
+@pytest.mark.parametrize("wobble", [0, 1e-200])
+def test_a_feature_retyped_as_a_constant_is_ignored(built, engine, wobble):
+    samples = [[x, wobble * (x % 2)] for x in range(6)]
+    book = opened(engine, built("rbf-map").path, samples=samples, unknown_sample=[4, 0])
+    assert book.values("predicted_class") == ["kind 1"]
+    assert list(book.errors()) == []
+
+
 def test_a_point_with_no_direction_gets_a_message(built):
     book = quickly(built("rbf").path, unknown_sample=[0, 0])
     assert "all zeros" in book.values("self_check")[0]

@@ -49,7 +49,7 @@ def test_values_on_the_command_line(text, value):
     [
         ({"sigma": 0}, [], r"\(sigma\): type a number from 0.001"),
         ({"sigma": float("nan")}, [], "sigma"),
-        ({"unknown_sample": [1, "x"]}, [], r"\(unknown_sample\): each cell needs"),
+        ({"unknown_sample": [1, "x"]}, [], r"\(unknown_sample\): it must have 2 cells"),
         ({"unknown_sample": [1, 2, 3]}, [], "unknown_sample takes 2"),
         ({"class_sums": [1, 2, 3]}, [], "class_sums is computed by a formula"),
         ({}, ["predicted"], "Did you mean 'predicted_class'"),

@@ -41,6 +41,10 @@ def read(tmp_path):
         CLEAN.replace("-5.5", "(5.5)").replace("1.5", "150%").replace("1350", "1.35E+3"),
         CLEAN.replace("1350,cat", "1350, CAT ").replace("2650,dog", "2650,Dog").replace("mass", " mass "),
         CLEAN + "NA,1,cat\n1,,dog\n1,#DIV/0!,dog\n1,-,dog\n1,2,\n",
+        CLEAN + "Общий итог,7600,4\nSource: our scales\n",
+        "Size,Size,Result\n" + CLEAN,
+        "Year,2026\n" + CLEAN,
+        CLEAN.replace("kind", "kind,remarks").replace("1200,cat", '1200,cat,"limps,\nbadly"'),
         CLEAN.replace("kind", "kind,remarks").replace("1200,cat", "1200,cat,limps"),
     ],
 )
@@ -76,6 +80,51 @@ def test_what_is_left_out_is_reported(read):
     assert (selection.features, selection.rows_left_out, selection.lines_skipped) == (["width"], [4], [1])
 
 
+def test_an_option_settles_the_header(read):
+    text = CLEAN.replace("width,mass", "10,50")
+    assert read(text, header=True).samples == SAMPLES
+    assert read(text, header=False, target="column 3").samples == [[10, 50], *SAMPLES]
+
+
+def test_a_header_of_years_over_numbered_classes(read):
+    data = read("2021,2022,2023,Result\n1,2,4,0\n2,3,5,0\n7,8,1,1\n8,6,2,1\n")
+    assert (data.selection.target, data.labels) == ("Result", [0, 0, 1, 1])
+
+
+def test_one_blank_name_does_not_cost_the_header(read):
+    assert read(CLEAN.replace("mass", "")).selection.features == ["width", "column 2"]
+
+
+def test_a_stray_cell_elsewhere_does_not_move_the_decimal_point(read):
+    for separator, stray in [(",", '"1,2"'), ("\t", "1,2")]:
+        text = "rooms,x,kind\nSTRAY,1.250,a\n4,1.375,a\n5,5.125,b\n6,5.500,b\n".replace(",", separator)
+        assert read(text.replace("STRAY", stray), features="x").samples == [[1.25], [1.375], [5.125], [5.5]]
+
+
+def test_the_files_habit_settles_a_column(read):
+    assert read("x;y;kind\n1.250;1,5;a\n1.375;2,5;a\n5.125;3;b\n5.500;4,5;b\n").samples[0] == [1250, 1.5]
+
+
+def test_classes_that_sound_like_totals_or_gaps_are_kept(read):
+    assert read("grade,x\ngood,1\ngood,2\npoor,3\npoor,4\naverage,5\naverage,6\n", target="grade").selection.rows == 6
+    assert read("x,region\n1,EU\n2,EU\n3,NA\n4,NA\n").selection.classes == ["EU", "NA"]
+
+
+def test_true_and_false_are_features_and_a_customer_id_is_not(read):
+    data = read("CustomerID,paid,kind\n17,TRUE,a\n4,true,a\n9,FALSE,b\n30,False,b\n")
+    assert (data.samples, data.selection.columns_left_out) == ([[1], [1], [0], [0]], {"CustomerID": "an identifier"})
+
+
+def test_a_label_merged_down_its_rows_belongs_to_each(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["x", "kind"], [1, "a"], [2], [3], [7, "b"], [8], [9]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B4")
+    book.active.merge_cells("B5:B7")
+    book.save(tmp_path / "merged.xlsx")
+    assert DataKeys(data=str(tmp_path / "merged.xlsx")).read().labels == list("aaabbb")
+
+
 def test_row_numbers_under_an_empty_header_are_no_feature(read):
     assert read(",x,kind\n0,1.5,a\n1,2.5,a\n2,7,b\n3,8,b\n").selection.features == ["x"]
 
@@ -101,6 +150,11 @@ def test_labels_that_look_like_gaps_or_numbers(read):
         ("name,kind\nTom,cat\nRex,dog\n", {}, "no column of measurements"),
         ("width,kind\n", {}, "no rows under the header"),
         ("", {}, "no table"),
+        ('x,kind\n1.250,a\n0.375,a\n"5,125",b\n5.500,b\n', {}, "Add --decimal"),
+        ("x;kind\n1.250;a\n1.375;a\n5.125;b\n5.500;b\n", {}, "Add --decimal"),
+        (CLEAN.replace("width,mass", "10,50"), {}, "line 1: is this a header or a sample"),
+        ('name,x,kind\nA,1,a\n",2,a\n",3,a\nB,4,b\nB,5,b\n', {}, "line 3: a quotation mark is left open"),
+        (CLEAN.replace("1350,cat", '1350,"cat'), {}, "line 3: a quotation mark is left open"),
     ],
 )
 def test_a_refusal_names_its_cause(read, text, keys, message):

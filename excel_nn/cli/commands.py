@@ -49,16 +49,24 @@ def build(
     features: Annotated[str | None, Option(metavar="A,B", help="Default: all columns of measurements.")] = None,
     sheet: Annotated[str | None, Option(help="The sheet that holds the table. Default: the first that does.")] = None,
     decimal: Annotated[str | None, Option(metavar="point|comma", help="Settles a number such as 1,234.")] = None,
+    header: Annotated[bool | None, Option(help="Settles whether the first row holds names.")] = None,
     lang: Annotated[str | None, Option(metavar="en|ru|kk|all", help="'all' gives a folder for each.")] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A key of the TOML file.")] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Build workbooks. Each is compared with NumPy before it is written."""
-    options = {"data": data, "target": target, "features": features, "sheet": sheet, "decimal": decimal, "lang": lang}
+    options: dict[str, object] = {
+        "data": data,
+        "target": target,
+        "features": features,
+        "sheet": sheet,
+        "decimal": decimal,
+    }
+    options |= {"header": header, "lang": lang}
     keys = dict(assignments(settings)) | {key: value for key, value in options.items() if value is not None}
-    if "force" in keys:
-        raise excel_nn.InputError("force is not a key of any template. Use --force.")
+    if clash := keys.keys() & {"sources", "output", "force"}:
+        raise excel_nn.InputError(f"There is no key '{clash.pop()}' in any template. See excel-nn build --help.")
     reports.show_built(excel_nn.build_all(sources or [], output, force=force, **keys), as_json)
 
 

@@ -17,7 +17,7 @@ def assignments(texts: list[str] | None) -> list[tuple[str, Any]]:
 
 def _value(text: str) -> Any:
     """A TOML value, a list without its brackets, or else plain text."""
-    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text) and not re.fullmatch(r"[+-]?\d+", text):
+    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text) and not re.fullmatch(r"[+-]?\d{1,15}", text):
         return float(text)
     if text.lower() in ("true", "false"):
         return text.lower() == "true"

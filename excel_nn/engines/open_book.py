@@ -1,5 +1,6 @@
 """A workbook in an engine, worked through its defined names."""
 
+import math
 import numbers
 from collections.abc import Iterator, Sequence
 
@@ -38,6 +39,8 @@ class OpenBook:
         area, flat = self.package.area(name), flatten(values)
         if len(flat) != area.height * area.width:
             raise InputError(f"{name} takes {area.height * area.width} value(s), but got {len(flat)}.")
+        if any(isinstance(value, float) and not math.isfinite(value) for value in flat):
+            raise InputError(f"{name}: a cell cannot hold an infinite or undefined number.")
         if self.package.iterates:
             # Circular formulas have memory, so they must see each edit on its own.
             self._calculate()

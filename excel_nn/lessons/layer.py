@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.lessons.common.diagram import NetworkDiagram
-from excel_nn.lessons.common.lesson import RECTANGULAR, Inputs, Lesson, Results, obeying, one_each
+from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, Inputs, Lesson, Results, obeying, one_each
 from excel_nn.lessons.common.neurons import layer
 from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
 from excel_nn.locales import _
@@ -27,7 +27,7 @@ Weights = Annotated[list[Values], RECTANGULAR]
 
 
 class Layer(Lesson):
-    inputs: Values
+    inputs: Annotated[Values, LISTED]
     weights: Weights
     further_layers: Annotated[list[Weights], Field(max_length=MAX_LAYERS - 1)]
 

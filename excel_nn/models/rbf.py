@@ -66,7 +66,8 @@ def leave_one_out(samples: Floats, classes: Integers, sigmas: Sequence[float], s
 def best_sigma(samples: Floats, classes: Integers) -> float:
     """The round number with the best leave-one-out accuracy; of several, the middle one."""
     spread = float(np.sqrt(samples.var(axis=0).sum()))
-    sigmas = [sigma for sigma in _ROUND_SIGMAS if spread / 100 <= sigma <= spread] or [_ROUND_SIGMAS[0]]
+    spread = min(max(spread, _ROUND_SIGMAS[0]), _ROUND_SIGMAS[-1])
+    sigmas = [sigma for sigma in _ROUND_SIGMAS if spread / 100 <= sigma <= spread]
     right = leave_one_out(samples, classes, sigmas, stride=-(-len(samples) // _ROWS_TO_CHOOSE_BY))
     best = np.flatnonzero(right == right.max())
     return sigmas[int(best[len(best) // 2])]

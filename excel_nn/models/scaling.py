@@ -8,11 +8,16 @@ from excel_nn.models import Floats
 
 Scaling = Literal["none", "standard", "unit"]
 
+# A feature with a smaller range counts as constant: dividing by its deviation would overflow.
+LEAST_RANGE = 1e-100
+
 
 def scale(points: Floats, samples: Floats, scaling: Scaling) -> Floats:
     """Scale points as the samples dictate. A point at the origin has no direction, and stays there."""
     if scaling == "standard":
-        spread = np.where(np.ptp(samples, axis=0) > 0, samples.std(axis=0), 1)
+        # Counted from the least sample, so that features such as timestamps keep their last digits.
+        points, samples = points - samples.min(axis=0), samples - samples.min(axis=0)
+        spread = np.where(np.ptp(samples, axis=0) > LEAST_RANGE, samples.std(axis=0), 1)
         return np.asarray((points - samples.mean(axis=0)) / spread)
     if scaling == "unit":
         length = np.linalg.norm(points, axis=-1, keepdims=True)

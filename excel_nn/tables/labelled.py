@@ -8,11 +8,14 @@ from itertools import pairwise
 
 from excel_nn.errors import InputError
 from excel_nn.tables.numbers import is_blank, lacks_number, mostly_numbers, readings
-from excel_nn.tables.table import Column, Table, entry_text
+from excel_nn.tables.sources import entry_text
+from excel_nn.tables.table import Column, Table
 
 Label = str | int
 
-_ID_NAME = re.compile(r"(.*[\W_])?(id|uid)|#|№.*|no\.?|nr\.?|index|row ?(names?)?|unnamed.*|номер|нөмір.?|п/п")
+_ID_NAME = re.compile(
+    r".*[a-z]I[Dd]|(?i:(.*[\W_])?u?id|#|№.*|no\.?|nr\.?|index|row ?(names?|number)?|unnamed.*|номер|нөмір.?|п/п)"
+)
 # A longer run of 1, 2, 3 ... is a row number whatever it is called.
 _LONGEST_REAL_COUNT = 20
 
@@ -57,10 +60,13 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
             f"{table.path}: there is no column of measurements beside the target '{classes.name}'. "
             "Name the columns with --target and --features."
         )
+    # Among codes such as EU and AS, NA is North America.
+    are_codes = all(re.fullmatch("([A-Z]{2})?", entry_text(label)) for label in classes.entries)
     complete = [
         row
         for row, label in enumerate(classes.entries)
-        if not is_blank(label) and not any(lacks_number(column.entries[row]) for column in chosen)
+        if not (label == "" if are_codes else is_blank(label))
+        and not any(lacks_number(column.entries[row]) for column in chosen)
     ]
     samples = [list(row) for row in zip(*(table.numbers(column, complete) for column in chosen), strict=True)]
     labels = _labels([entry_text(classes.entries[row]) for row in complete])
@@ -87,7 +93,8 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
 def _last_in_use(columns: list[Column]) -> Column:
     """A column of occasional remarks may stand to the right of the classes."""
     in_use = [column for column in columns if 2 * column.entries.count("") <= len(column.entries)]
-    return (in_use or columns)[-1]
+    # If the column before it holds numbers, the sparse one is more likely the classes, with gaps.
+    return in_use[-1] if in_use and not mostly_numbers(in_use[-1].entries) else columns[-1]
 
 
 def _unfit(column: Column, is_first: bool) -> str:
@@ -103,7 +110,7 @@ def _unfit(column: Column, is_first: bool) -> str:
     if len(set(values)) == len(values) and not any(value % 1 for value in values):
         counts_up = all(after - before == 1 for before, after in pairwise(values))
         is_row_number = counts_up and is_first and (len(values) > _LONGEST_REAL_COUNT or not column.has_header)
-        if is_row_number or _ID_NAME.fullmatch(column.name.casefold()):
+        if is_row_number or _ID_NAME.fullmatch(column.name):
             return "an identifier"
     return ""
 

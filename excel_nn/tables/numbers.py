@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from excel_nn.tables.sources import Entry
 
 _BLANK = {"", "na", "n/a", "nan", "null", "?", "н/д", "#n/a", "#н/д"}
 _NO_NUMBER = {"-", "--", "–", "—", ".", "..", "...", "none", "nil", "missing", "n.a.", "нет", "нет данных", "жоқ"}
+_TRUTHS = {"false": 0.0, "true": 1.0, "ложь": 0.0, "истина": 1.0}
 _SHEET_ERROR = re.compile(r"#[\w/]+[!?]")
 _CURRENCY = re.compile(r" ?(?:[$€£¥₽₸]|руб\.?|тг\.?) ?")
 
@@ -36,6 +37,8 @@ def readings(entry: Entry) -> dict[str, float]:
     """The cell's value under each decimal mark with which it is a number."""
     if not isinstance(entry, str):
         return dict.fromkeys(_PATTERNS, entry)
+    if entry.casefold() in _TRUTHS:
+        return dict.fromkeys(_PATTERNS, _TRUTHS[entry.casefold()])
     text = _CURRENCY.sub("", entry.lstrip("'").replace("−", "-").replace("–", "-"))
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
@@ -54,3 +57,7 @@ def decimal_mark(entries: Iterable[Entry]) -> str:
 def mostly_numbers(entries: Iterable[Entry]) -> bool:
     present = [bool(readings(entry)) for entry in entries if not lacks_number(entry)]
     return 2 * sum(present) > len(present)
+
+
+def mostly_fractions(entries: Sequence[Entry]) -> bool:
+    return 2 * sum(len(readings(entry)) == 1 for entry in entries) >= len(entries)

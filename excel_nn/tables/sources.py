@@ -8,8 +8,9 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from excel_nn.errors import InputError, unknown
 from excel_nn.files import read_bytes, read_text
@@ -37,6 +38,10 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", " ".join(text.split()))).strip()
 
 
+def entry_text(entry: Entry) -> str:
+    return entry if isinstance(entry, str) else f"{entry:.15g}"
+
+
 def read_source(path: Path, sheet: str = "") -> Source:
     return _spreadsheet(path, sheet) if path.suffix.lower() in _SPREADSHEETS else _delimited(path)
 
@@ -50,14 +55,23 @@ def _spreadsheet(path: Path, wanted: str) -> Source:
             if not names:
                 raise InputError(f"{path}: {unknown('sheet', wanted, book.sheet_names)}")
         for name in names:
-            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            lines = _filled([(number, [_entry(cell) for cell in row]) for number, row in enumerate(rows, 1)])
+            rows = _cells(book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods"))
+            lines = _filled(list(enumerate(rows, 1)))
             # A cover sheet with a few notes is not the table.
             if sum(len(row) - row.count("") > 1 for _, row in lines) > 2:
                 return Source(lines, sheet=name)
     except CalamineError as error:
         raise InputError(f"{path}: this spreadsheet is damaged or encrypted, or is none ({error}).") from error
     return Source([])
+
+
+def _cells(sheet: CalamineSheet) -> list[list[Entry]]:
+    rows = [[_entry(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A label merged down a group of rows belongs to each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _entry(cell: object) -> Entry:
@@ -77,14 +91,25 @@ def _delimited(path: Path) -> Source:
             separator = max(_SEPARATORS, key=lambda candidate: _regular_rows(text, candidate))
             if _regular_rows(text, " ") > 2 * _regular_rows(text, separator):
                 separator = " "
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        return Source(_filled([(reader.line_num, [tidy(cell) for cell in row]) for row in reader]), separator)
+        lines: list[Line] = []
+        reader, width = _reader(text, separator), 0
+        for row in reader:
+            # A real cell may span lines too, but it does not hold a row's worth of separators.
+            width = max(width, len(row))
+            if any("\n" in cell and cell.count(separator) >= max(1, width - 1) for cell in row):
+                start = lines[-1][0] + 1 if lines else 1
+                raise InputError(f"{path}, line {start}: a quotation mark is left open and swallows the next lines.")
+            lines.append((reader.line_num, [tidy(cell) for cell in row]))
+        return Source(_filled(lines), separator)
     except csv.Error as error:
         raise InputError(f"{path}: this is not a table ({error}). Is a quotation mark left open?") from error
 
 
+def _reader(text: str, separator: str) -> Any:
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+
+
 def _regular_rows(text: str, separator: str) -> int:
     """How many of the first rows this separator splits into the same number of cells."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    widths = Counter(len(row) for row in islice(reader, _LINES_TO_JUDGE) if len(row) > 1)
+    widths = Counter(len(row) for row in islice(_reader(text, separator), _LINES_TO_JUDGE) if len(row) > 1)
     return max(widths.values(), default=0)

@@ -1,16 +1,14 @@
 """Finding the table in a file: its header, its rows and the numbers in its columns."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
 from excel_nn.errors import InputError, unknown
-from excel_nn.tables.numbers import decimal_mark, lacks_number, mostly_numbers, readings
-from excel_nn.tables.sources import Entry, Line, Source, read_source, tidy
-
-_TOTALS = {"total", "totals", "grand total", "sum", "average", "mean", "итого", "всего", "среднее", "барлығы"}
+from excel_nn.tables.bounds import Bounds, without_totals
+from excel_nn.tables.numbers import decimal_mark, mostly_fractions, readings
+from excel_nn.tables.sources import Entry, Line, Source, entry_text, read_source, tidy
 
 
 @dataclass(eq=False)
@@ -51,30 +49,31 @@ class Table:
         return [name for name in names if name]
 
     def numbers(self, column: Column, rows: Iterable[int]) -> list[float]:
-        values, mark = [], self.decimal
-        for row in rows:
-            found = readings(column.entries[row])
-            if not found:
+        found = {row: readings(column.entries[row]) for row in rows}
+        for row, values in found.items():
+            if not values:
                 raise self._fault(column, row, "is not a number. Correct it, or leave the cell empty.")
-            if len(set(found.values())) == 1:
-                values.append(next(iter(found.values())))
-            else:
-                mark = mark or self._decimal_mark(column, row)
-                values.append(found[mark])
-        return values
+        unsettled = [row for row, values in found.items() if len(set(values.values())) > 1]
+        mark = (self.decimal or self._decimal_mark(column, unsettled)) if unsettled else ""
+        if unsettled and not mark:
+            either = " or ".join(f"{value:.15g}" for value in found[unsettled[0]].values())
+            raise self._fault(column, unsettled[0], f"may be {either}. Add --decimal point or --decimal comma.")
+        return [values[mark if mark in values else next(iter(values))] for values in found.values()]
 
-    def _decimal_mark(self, column: Column, row: int) -> str:
-        """Settle a cell such as 1,234 by the rest of its column, or else of the file."""
-        everything = (entry for each in self.columns for entry in each.entries)
-        if mark := decimal_mark(column.entries) or decimal_mark(everything):
+    def _decimal_mark(self, column: Column, unsettled: list[int]) -> str:
+        """Settle cells such as 1,234 by the rest of their column, or else by the file's habit."""
+        written = {"." if "." in str(column.entries[row]) else "," for row in unsettled}
+        if len(written) > 1:
+            return ""
+        if mark := decimal_mark(column.entries):
             return mark
-        found = readings(column.entries[row])
-        # Those who group thousands with a point separate cells with a semicolon.
-        if "." in str(column.entries[row]) and self.source.separator != ";":
+        # One stray cell elsewhere, such as a list "1,2", is no habit.
+        habitual = (each.entries for each in self.columns if mostly_fractions(each.entries))
+        habit = decimal_mark(entry for entries in habitual for entry in entries)
+        # Those who group thousands with a point separate cells with a semicolon, never a comma.
+        if written == {"."} and (self.source.separator == "," or not (habit or self.source.separator == ";")):
             return "."
-        raise self._fault(
-            column, row, f"may be {found['.']:.15g} or {found[',']:.15g}. Add --decimal point or --decimal comma."
-        )
+        return habit
 
     def _fault(self, column: Column, row: int, complaint: str) -> InputError:
         place = f"row {self.lines[row]}" if self.source.sheet else f"line {self.lines[row]}"
@@ -85,22 +84,19 @@ def _key(name: str) -> str:
     return tidy(name.replace("_", " ")).casefold()
 
 
-def entry_text(entry: Entry) -> str:
-    return entry if isinstance(entry, str) else f"{entry:.15g}"
-
-
-def read_table(path: Path, sheet: str = "", decimal: str = "") -> Table:
+def read_table(path: Path, sheet: str = "", decimal: str = "", has_header: bool | None = None) -> Table:
     """`decimal` is "." or ","; it settles only the numbers that could be read either way."""
     source = read_source(path, sheet)
     if not source.lines:
         raise InputError(f"{path}: there is no table in it.")
     width = max(len(row) for _, row in source.lines)
     lines: list[Line] = [(number, row + [""] * (width - len(row))) for number, row in source.lines]
-    start, has_header = _start(lines)
+    start, looks_like_header = Bounds(lines).start()
+    has_header = looks_like_header if has_header is None else has_header
+    if has_header is None:
+        raise InputError(f"{path}, line {lines[start][0]}: is this a header or a sample? Add --header or --no-header.")
     header = lines[start][1] if has_header else []
-    body = [line for line in lines[start + has_header :] if line[1] != header]
-    while body and _is_total(body[-1][1]) and not any(_is_total(row) for _, row in body[: len(body) // 2]):
-        body.pop()
+    body = without_totals([line for line in lines[start + has_header :] if line[1] != header])
     if not body:
         raise InputError(f"{path}: there are no rows under the header.")
     numbers = [number for number, _ in body]
@@ -113,48 +109,6 @@ def read_table(path: Path, sheet: str = "", decimal: str = "") -> Table:
     ]
     skipped = sorted({number for number, _ in lines} - {lines[start][0], *numbers})
     return Table(path, source, columns, numbers, skipped, decimal)
-
-
-def _start(lines: Sequence[Line]) -> tuple[int, bool]:
-    """Where the table starts below any titles, and whether it starts with a header."""
-    columns = list(zip(*(row for _, row in lines), strict=True))
-    filled = [len(entries) - entries.count("") for entries in columns]
-    core = [index for index, count in enumerate(filled) if 2 * count > max(filled)]
-    numeric = [index for index in core if mostly_numbers(columns[index][len(lines) // 2 :])]
-
-    def is_wide(row: list[Entry]) -> bool:
-        # The header of a first column of row numbers is often left empty.
-        return all(row[index] != "" for index in core[1:] or core)
-
-    def is_data(row: list[Entry]) -> bool:
-        present = [row[index] for index in numeric if not lacks_number(row[index])]
-        return 2 * sum(bool(readings(entry)) for entry in present) > len(present)
-
-    def is_header(row: list[Entry]) -> bool:
-        return is_wide(row) and not is_data(row) and not all(lacks_number(row[index]) for index in numeric)
-
-    first_wide = next((index for index, (_, row) in enumerate(lines) if is_wide(row)), 0)
-    first_data = next((index for index in range(first_wide, len(lines)) if is_data(lines[index][1])), None)
-    if first_data is None:
-        return first_wide, True
-    headers = [index for index in range(first_wide, first_data) if is_header(lines[index][1])]
-    if not headers:
-        return first_wide, any(_names_its_column(columns[index][first_wide:]) for index in set(core) - set(numeric))
-    # Of several wordy rows with no blank line between, such as names and then units, the first is the header.
-    start = headers[-1]
-    while start - 1 in headers and lines[start - 1][0] == lines[start][0] - 1:
-        start -= 1
-    return start, True
-
-
-def _names_its_column(entries: Sequence[Entry]) -> bool:
-    """Among headers that are numbers, a word above a column of repeating labels gives the header away."""
-    first, *rest = Counter(entry_text(entry).casefold() for entry in entries).values()
-    return first == 1 and min(rest, default=0) > 1
-
-
-def _is_total(row: list[Entry]) -> bool:
-    return entry_text(next(entry for entry in row if entry != "")).casefold().rstrip(":") in _TOTALS
 
 
 def _refuse_overlong_rows(path: Path, source: Source, start: int, body: set[int]) -> None:

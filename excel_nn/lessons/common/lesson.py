@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from excel_nn.errors import unknown
 from excel_nn.lessons.common.page import LessonBook
@@ -64,6 +64,8 @@ def one_each(values: Sequence[object], others: Sequence[object] | None, what: st
         raise ValueError(f"needs one entry for each {what}: {len(others)}, not {len(values)}")
 
 
+# On the command line a list of one number looks like a number.
+LISTED = BeforeValidator(lambda given: [given] if isinstance(given, float | int) else given)
 RECTANGULAR = AfterValidator(_rectangular)
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
 

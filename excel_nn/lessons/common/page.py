@@ -59,6 +59,10 @@ def prompts(*experiments: str) -> Block:
     return Stack(Text(_("Try this"), theme.HEADING), *listed)
 
 
+def end_of_samples() -> Block:
+    return Text(_("A row typed below this table is not used. To add samples, build the workbook again."), theme.PROMPT)
+
+
 def counting(count: int) -> Cells:
     return Cells.column(range(1, count + 1), theme.INDEX)
 

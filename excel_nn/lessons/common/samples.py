@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, StrictInt, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, ValidationInfo
 
-from excel_nn.lessons.common.lesson import RECTANGULAR, Name, obeying, one_each
+from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, Name, obeying, one_each
 from excel_nn.sheet import Rule
 
 MEASUREMENT = Rule(-1e15, 1e15)
@@ -34,11 +34,16 @@ def _per_feature(values: list[Any], info: ValidationInfo) -> list[Any]:
     return values
 
 
+def _shortened(name: Any) -> Any:
+    """A survey's whole question will not fit a header; its two ends tell it from the others."""
+    return f"{name[:26]}…{name[-13:]}" if isinstance(name, str) and len(name) > 40 else name
+
+
 PER_SAMPLE = AfterValidator(_per_sample)
 PER_FEATURE = AfterValidator(_per_feature)
 
 Measurement = Annotated[float, obeying(MEASUREMENT)]
 Samples = Annotated[list[list[Measurement]], Field(min_length=2), RECTANGULAR, AfterValidator(_within_limits)]
-Point = Annotated[list[Measurement], PER_FEATURE]
-FeatureNames = Annotated[list[Name], PER_FEATURE]
+Point = Annotated[list[Measurement], LISTED, PER_FEATURE]
+FeatureNames = Annotated[list[Annotated[Name, BeforeValidator(_shortened)]], PER_FEATURE]
 ClassLabel = Name | StrictInt

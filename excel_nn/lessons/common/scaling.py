@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 
 from excel_nn.locales import _
-from excel_nn.models.scaling import Scaling
-from excel_nn.sheet import Cell, Cells, theme
-from excel_nn.sheet.functions import AVERAGE, IF, MAX, MIN, SQRT, STDEVP, SUMSQ
+from excel_nn.models.scaling import LEAST_RANGE, Scaling
+from excel_nn.sheet import Cell, Cells, Expr, theme
+from excel_nn.sheet.functions import AVERAGE, IF, MAX, MIN, SQRT, STDEVP, SUMPRODUCT, SUMSQ
 
 _SCALED = theme.NUMBER.digits(3)
+# This many ranges from zero, as timestamps are, a mean loses digits unless it is counted from the least value.
+_FAR = 1000
 
 
 class Scaler:
@@ -17,14 +19,27 @@ class Scaler:
         self.scaling = scaling
         self.looks = [theme.NUMBER.for_sizes(column) for column in zip(*values, strict=True)]
         self.statistics: list[tuple[str, Cells]] = []
-        if scaling == "standard":
-            features = list(zip(samples.columns, self.looks, strict=True))
-            self.means = Cells.row(Cell(AVERAGE(column), look) for column, look in features)
-            # A feature that never varies would divide by zero.
-            self.spreads = Cells.row(
-                Cell(IF(MAX(column) > MIN(column), STDEVP(column), 1), look) for column, look in features
-            )
-            self.statistics = [(_("Mean"), self.means), (_("Std. deviation"), self.spreads)]
+        if scaling != "standard":
+            return
+        self.origins: Cells | None = None
+        if any(min(map(abs, column)) > _FAR * (max(column) - min(column)) > 0 for column in zip(*values, strict=True)):
+            self.origins = self._row(map(MIN, samples.columns))
+            pairs = zip(samples.columns, self.origins, strict=True)
+            self.means = self._row(SUMPRODUCT(column - least) / len(column) for column, least in pairs)
+            self.statistics = [(_("Least"), self.origins), (_("Mean − least"), self.means)]
+        else:
+            self.means = self._row(map(AVERAGE, samples.columns))
+            self.statistics = [(_("Mean"), self.means)]
+        spreads = (IF(MAX(column) - MIN(column) > LEAST_RANGE, STDEVP(column), 1) for column in samples.columns)
+        self.spreads = self._row(spreads)
+        self.statistics.append((_("Std. deviation"), self.spreads))
+
+    def _row(self, formulas: Iterable[Expr]) -> Cells:
+        return Cells.row(map(Cell, formulas, self.looks))
+
+    def standardised(self, value: Expr | float, feature: int) -> Expr:
+        counted = value if self.origins is None else value - self.origins[feature]
+        return (counted - self.means[feature]) / self.spreads[feature]
 
     def scale(self, point: Cells) -> tuple[list[Cell], Cells]:
         """The point's length, if this scaling needs it, and the scaled point as a row."""
@@ -33,8 +48,7 @@ class Scaler:
             length = Cell(SQRT(SUMSQ(point)), _SCALED, guarded=False)
             return [length], Cells.row((IF(length > 0, value / length, 0) for value in point), _SCALED)
         if self.scaling == "standard":
-            columns = zip(point, self.means, self.spreads, strict=True)
-            return [], Cells.row(((value - mean) / spread for value, mean, spread in columns), _SCALED)
+            return [], Cells.row(map(self.standardised, point, range(len(point))), _SCALED)
         return [], Cells.row(map(Cell.echo, point))
 
     def titles(self, features: Iterable[str]) -> list[str]:

@@ -106,4 +106,6 @@ def _admit_inputs(book: LessonBook) -> Block:
 
 
 def _advice(count: int, wanted: str) -> str:
-    return (_("type {wanted}.") if count == 1 else _("each cell needs {wanted}.")).format(wanted=wanted)
+    return (_("type {wanted}.") if count == 1 else _("it must have {count} cells, each with {wanted}.")).format(
+        wanted=wanted, count=count
+    )

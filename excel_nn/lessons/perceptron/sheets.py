@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
+from excel_nn.lessons.common.page import LessonBook, chart_page, end_of_samples, legend, note, prompts, section
 from excel_nn.lessons.common.samples import MEASUREMENT
 from excel_nn.lessons.common.scaling import Scaler
 from excel_nn.lessons.perceptron.boundary import decision_line, plane, sums_against_threshold, wanted_names
@@ -108,6 +108,7 @@ class PerceptronSheets:
             _("Samples"),
             _("Wanted: 0 is {first}, and 1 is {second}.").format(first=first, second=second),
             self._samples(*scaled, (_("Sum"), self.sums)),
+            end_of_samples(),
             freeze_above=self.names[0],
         )
         book.page(
@@ -203,7 +204,9 @@ class PerceptronSheets:
             if spec.scaling == "standard":
                 # Back from standardised features to the user's own units.
                 slopes = [weight / spread for weight, spread in zip(self.weights, self.scaler.spreads, strict=True)]
-                level = sum((slope * mean for slope, mean in zip(slopes, self.scaler.means, strict=True)), start=level)
+                at_zero = Cells.row(self.scaler.standardised(0, feature) for feature in range(2))
+                self.chart_points.append(Grid.table((self.scaler.titles(["x = 0", "y = 0"]), at_zero)))
+                level -= SUMPRODUCT(at_zero, self.weights)
             chart, points = decision_line(
                 controls, slopes, level, plane(spec.samples, self.titles[:2]), classes, rows, width
             )

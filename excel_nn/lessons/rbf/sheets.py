@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note, prompts, section
+from excel_nn.lessons.common.page import (
+    LessonBook,
+    chart_page,
+    counting,
+    end_of_samples,
+    legend,
+    note,
+    prompts,
+    section,
+)
 from excel_nn.lessons.common.samples import MEASUREMENT
 from excel_nn.lessons.common.scaling import Scaler
 from excel_nn.lessons.common.scatter import class_scatter
@@ -99,7 +108,7 @@ class RbfSheets:
 
     def _votes(self) -> Block:
         spec = self.spec
-        columns = [(_("No."), self.numbers)] if self.named else []
+        columns = [(_("Class no."), self.numbers)] if self.named else []
         table = Grid.table((_("Class"), self.labels), ("Σφ", self.sums), (_("Share"), self.vote.shares), *columns)
         self.book.highlight(self.vote.shares, lambda index: self.numbers[index].equals(self.vote.winner), theme.ANSWER)
         accuracy = _(
@@ -115,7 +124,7 @@ class RbfSheets:
                 _("The vote"),
                 note(_("SUMIF adds up φ by class. MATCH finds the largest, and OFFSET fetches its name.")),
                 table,
-                Grid.fields((_("Winner"), self.vote.winner)),
+                Grid.fields((_("Winner no."), self.vote.winner)),
             ),
             section(_("How far a neuron is heard"), Grid.fields(self.book.field("sigma")), note(accuracy)),
         )
@@ -178,7 +187,7 @@ class RbfSheets:
         columns: list[Column] = [
             (_("Sample"), [*top_labels, *counting(count)]),
             (self.features, [*statistics, *self.unknown_row, *self.samples]),
-            (_("Class"), below(self.classes)),
+            (_("Class no.") if self.named else _("Class"), below(self.classes)),
         ]
         if self.named:
             columns.append(
@@ -218,5 +227,6 @@ class RbfSheets:
                 )
             ),
             Beside(Grid.table(*columns), Grid.table((_("Largest\nexponent"), self.vote.largest))),
+            end_of_samples(),
             freeze_above=self.samples[0],
         )
