@@ -1,7 +1,9 @@
 """The templates. Each is a TOML file whose first line says what it is."""
 
+import tomllib
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from excel_nn.errors import InputError, unknown
 from excel_nn.files import PathLike, write_whole
@@ -25,6 +27,10 @@ def template_name(name: str) -> str:
 
 def template_text(name: str) -> str:
     return _texts()[template_name(name)]
+
+
+def template_defaults(name: str) -> dict[str, Any]:
+    return {key: value for key, value in tomllib.loads(template_text(name)).items() if key != "template"}
 
 
 def new(template: str, output: PathLike | None = None, *, force: bool = False) -> Path:

@@ -8,10 +8,11 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from excel_nn.catalog import list_templates, template_name, template_text
+from excel_nn.catalog import list_templates, template_defaults, template_name
 from excel_nn.errors import InputError, unknown
 from excel_nn.files import PathLike, read_text
 from excel_nn.lessons import Lesson, lesson_type
+from excel_nn.lessons.common.samples import MAX_ROWS
 from excel_nn.tables import Labelled, Selection, labelled, read_table
 
 AUTO = "auto"
@@ -31,7 +32,7 @@ class DataKeys(BaseModel):
 
     def read(self) -> Labelled:
         mark = {"point": ".", "comma": ","}.get(self.decimal, "")
-        table = read_table(Path(self.data), str(self.sheet), mark, self.header)
+        table = read_table(Path(self.data), MAX_ROWS, str(self.sheet), mark, self.header)
         features = table.split_names(self.features) if isinstance(self.features, str) else self.features
         return labelled(table, str(self.target), [str(name) for name in features])
 
@@ -76,8 +77,7 @@ class Source:
     def settle(self, settings: Mapping[str, Any]) -> Spec:
         """Settings win over the user's file, which wins over the template's."""
         kind = lesson_type(self.template)
-        defaults = tomllib.loads(template_text(self.template))
-        del defaults["template"]
+        defaults = template_defaults(self.template)
         for key in self.keys | dict(settings):
             if key == "data" and not kind.takes_data:
                 raise InputError(f"{self.label}: data: the {self.template} template takes no data file.")

@@ -48,7 +48,7 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "layer-wide": ("layer", {"inputs": [0.1] * 15, "weights": np.arange(15 * 14).reshape(15, 14) / 100 - 1}),
     "perceptron-plane": _perceptron(2),
     "perceptron-space": _perceptron(4),
-    "perceptron-timestamps": _perceptron(2, offset=1.7e9),
+    "perceptron-timestamps": _perceptron(2, offset=1.7e11),
     "rbf-crowd": _rbf(4, 3, 25, scaling="standard"),
     "rbf-line": _rbf(1, 2, 5, scaling="none"),
     "rbf-map": _rbf(2, 2, 3, scaling="standard"),

@@ -43,6 +43,7 @@ def read(tmp_path):
         CLEAN + "NA,1,cat\n1,,dog\n1,#DIV/0!,dog\n1,-,dog\n1,2,\n",
         CLEAN + "Общий итог,7600,4\nSource: our scales\n",
         "Size,Size,Result\n" + CLEAN,
+        CLEAN.replace("\n", ",checked\n").replace("kind,checked", "kind,remarks"),
         "Year,2026\n" + CLEAN,
         CLEAN.replace("kind", "kind,remarks").replace("1200,cat", '1200,cat,"limps,\nbadly"'),
         CLEAN.replace("kind", "kind,remarks").replace("1200,cat", "1200,cat,limps"),
@@ -78,6 +79,11 @@ def test_what_is_left_out_is_reported(read):
     selection = read("Pets\nid,name,width,year,kind\n" + rows).selection
     assert selection.columns_left_out == {"id": "an identifier", "name": "not numbers", "year": "the same in every row"}
     assert (selection.features, selection.rows_left_out, selection.lines_skipped) == (["width"], [4], [1])
+
+
+def test_reading_stops_at_the_row_limit(read):
+    with pytest.raises(InputError, match="The limits are 10,000 rows"):
+        read(CLEAN + "1,2,cat\n" * 20_000 + '"an open quote that is never reached,1,2\n1,2,3')
 
 
 def test_an_option_settles_the_header(read):

@@ -12,7 +12,9 @@ from excel_nn.models import Floats, Integers
 
 TIE = 1e-9  # Shares of the vote closer than this are equal.
 
-_ROUND_SIGMAS = [float(f"{digits}e{power}") for power in range(-4, 6) for digits in (10, 15, 20, 25, 30, 40, 50, 70)]
+_ROUND_SIGMAS = [
+    float(f"{digits}e{power}") for power in range(-4, 6) for digits in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
+]
 _ROWS_TO_CHOOSE_BY = 1000
 _PAIRS_AT_ONCE = 60_000  # Few enough to stay in the processor's cache.
 # exp() is many times slower where its result is subnormal.

@@ -91,8 +91,12 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
 
 
 def _last_in_use(columns: list[Column]) -> Column:
-    """A column of occasional remarks may stand to the right of the classes."""
-    in_use = [column for column in columns if 2 * column.entries.count("") <= len(column.entries)]
+    """A column of remarks, occasional or all alike, may stand to the right of the classes."""
+    in_use = [
+        column
+        for column in columns
+        if 2 * column.entries.count("") <= len(column.entries) and len(set(column.entries)) > 1
+    ]
     # If the column before it holds numbers, the sparse one is more likely the classes, with gaps.
     return in_use[-1] if in_use and not mostly_numbers(in_use[-1].entries) else columns[-1]
 

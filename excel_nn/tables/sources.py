@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,6 +19,9 @@ from excel_nn.files import read_bytes, read_text
 Entry = str | float
 Line = tuple[int, list[Entry]]
 
+MAX_CELLS = 2_000_000
+
+_ROOM_FOR_TITLES = 100
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # On a draw the earlier one wins: a comma may be a decimal mark, and a space part of a name.
 _SEPARATORS = "\t;|,"
@@ -42,11 +46,30 @@ def entry_text(entry: Entry) -> str:
     return entry if isinstance(entry, str) else f"{entry:.15g}"
 
 
-def read_source(path: Path, sheet: str = "") -> Source:
-    return _spreadsheet(path, sheet) if path.suffix.lower() in _SPREADSHEETS else _delimited(path)
+def read_source(path: Path, most_rows: int, sheet: str = "") -> Source:
+    return _spreadsheet(path, most_rows, sheet) if path.suffix.lower() in _SPREADSHEETS else _delimited(path, most_rows)
 
 
-def _spreadsheet(path: Path, wanted: str) -> Source:
+def _lines(path: Path, rows: Iterable[tuple[int, list[Any]]], most_rows: int) -> list[Line]:
+    """The rows that are not blank, tidied. Reading stops as soon as there are too many."""
+    filled, cells = [], 0
+    for number, row in rows:
+        if count := len(row) - row.count(""):
+            filled.append((number, row))
+            cells += count
+        if len(filled) > most_rows + _ROOM_FOR_TITLES or cells > MAX_CELLS:
+            raise InputError(
+                f"{path}: the table is too large. The limits are {most_rows:,} rows and {MAX_CELLS:,} cells."
+            )
+    tidied = ((number, [_entry(cell) for cell in row]) for number, row in filled)
+    return [(number, row) for number, row in tidied if row.count("") < len(row)]
+
+
+def _entry(cell: object) -> Entry:
+    return float(cell) if isinstance(cell, (float, int)) and not isinstance(cell, bool) else tidy(str(cell))
+
+
+def _spreadsheet(path: Path, most_rows: int, wanted: str) -> Source:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -55,8 +78,8 @@ def _spreadsheet(path: Path, wanted: str) -> Source:
             if not names:
                 raise InputError(f"{path}: {unknown('sheet', wanted, book.sheet_names)}")
         for name in names:
-            rows = _cells(book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods"))
-            lines = _filled(list(enumerate(rows, 1)))
+            rows = _unmerged(book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods"))
+            lines = _lines(path, enumerate(rows, 1), most_rows)
             # A cover sheet with a few notes is not the table.
             if sum(len(row) - row.count("") > 1 for _, row in lines) > 2:
                 return Source(lines, sheet=name)
@@ -65,24 +88,16 @@ def _spreadsheet(path: Path, wanted: str) -> Source:
     return Source([])
 
 
-def _cells(sheet: CalamineSheet) -> list[list[Entry]]:
-    rows = [[_entry(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-    # A label merged down a group of rows belongs to each of them.
+def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
+    """A label merged down a group of rows belongs to each of them."""
+    rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows
 
 
-def _entry(cell: object) -> Entry:
-    return float(cell) if isinstance(cell, float | int) and not isinstance(cell, bool) else tidy(str(cell))
-
-
-def _filled(lines: list[Line]) -> list[Line]:
-    return [(number, row) for number, row in lines if row.count("") < len(row)]
-
-
-def _delimited(path: Path) -> Source:
+def _delimited(path: Path, most_rows: int) -> Source:
     text = read_text(path)
     try:
         if declared := re.match(r'"?sep=(.)"?[^\r\n]*', text, re.IGNORECASE):
@@ -91,18 +106,20 @@ def _delimited(path: Path) -> Source:
             separator = max(_SEPARATORS, key=lambda candidate: _regular_rows(text, candidate))
             if _regular_rows(text, " ") > 2 * _regular_rows(text, separator):
                 separator = " "
-        lines: list[Line] = []
-        reader, width = _reader(text, separator), 0
-        for row in reader:
-            # A real cell may span lines too, but it does not hold a row's worth of separators.
-            width = max(width, len(row))
-            if any("\n" in cell and cell.count(separator) >= max(1, width - 1) for cell in row):
-                start = lines[-1][0] + 1 if lines else 1
-                raise InputError(f"{path}, line {start}: a quotation mark is left open and swallows the next lines.")
-            lines.append((reader.line_num, [tidy(cell) for cell in row]))
-        return Source(_filled(lines), separator)
+        return Source(_lines(path, _numbered_rows(path, text, separator), most_rows), separator)
     except csv.Error as error:
         raise InputError(f"{path}: this is not a table ({error}). Is a quotation mark left open?") from error
+
+
+def _numbered_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader, number, width = _reader(text, separator), 1, 2
+    for row in reader:
+        # A real cell may span lines too, but it does not hold a row's worth of separators.
+        width = max(width, len(row))
+        if any("\n" in cell and cell.count(separator) >= width - 1 for cell in row):
+            raise InputError(f"{path}, line {number}: a quotation mark is left open and swallows the next lines.")
+        yield number, row
+        number = reader.line_num + 1
 
 
 def _reader(text: str, separator: str) -> Any:

@@ -84,9 +84,9 @@ def _key(name: str) -> str:
     return tidy(name.replace("_", " ")).casefold()
 
 
-def read_table(path: Path, sheet: str = "", decimal: str = "", has_header: bool | None = None) -> Table:
+def read_table(path: Path, most_rows: int, sheet: str = "", decimal: str = "", has_header: bool | None = None) -> Table:
     """`decimal` is "." or ","; it settles only the numbers that could be read either way."""
-    source = read_source(path, sheet)
+    source = read_source(path, most_rows, sheet)
     if not source.lines:
         raise InputError(f"{path}: there is no table in it.")
     width = max(len(row) for _, row in source.lines)

@@ -21,17 +21,20 @@ class Scaler:
         self.statistics: list[tuple[str, Cells]] = []
         if scaling != "standard":
             return
+        columns, count = samples.columns, len(values)
         self.origins: Cells | None = None
         if any(min(map(abs, column)) > _FAR * (max(column) - min(column)) > 0 for column in zip(*values, strict=True)):
-            self.origins = self._row(map(MIN, samples.columns))
-            pairs = zip(samples.columns, self.origins, strict=True)
-            self.means = self._row(SUMPRODUCT(column - least) / len(column) for column, least in pairs)
+            self.origins = self._row(map(MIN, columns))
+            counted = [column - least for column, least in zip(columns, self.origins, strict=True)]
+            self.means = self._row(SUMPRODUCT(column) / count for column in counted)
+            gaps = (column - mean for column, mean in zip(counted, self.means, strict=True))
+            deviations = [SQRT(SUMPRODUCT(gap**2) / count) for gap in gaps]
             self.statistics = [(_("Least"), self.origins), (_("Mean − least"), self.means)]
         else:
-            self.means = self._row(map(AVERAGE, samples.columns))
+            self.means, deviations = self._row(map(AVERAGE, columns)), [STDEVP(column) for column in columns]
             self.statistics = [(_("Mean"), self.means)]
-        spreads = (IF(MAX(column) - MIN(column) > LEAST_RANGE, STDEVP(column), 1) for column in samples.columns)
-        self.spreads = self._row(spreads)
+        varies = (MAX(column) - MIN(column) > LEAST_RANGE for column in columns)
+        self.spreads = self._row(IF(test, deviation, 1) for test, deviation in zip(varies, deviations, strict=True))
         self.statistics.append((_("Std. deviation"), self.spreads))
 
     def _row(self, formulas: Iterable[Expr]) -> Cells:

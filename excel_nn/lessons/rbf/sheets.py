@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from excel_nn.catalog import template_defaults
 from excel_nn.lessons.common.page import (
     LessonBook,
     chart_page,
@@ -52,6 +53,7 @@ class RbfSheets:
         self.named = spec.labels != list(range(1, len(spec.labels) + 1))
         self.labels = Cells.column(spec.labels, theme.NUMBER.for_words()) if self.named else self.numbers
 
+        self.equation = "(w·x − 1) / σ²" if spec.scaling == "unit" else "−d² / (2σ²)"
         self.scaler = Scaler(self.samples, spec.samples, spec.scaling)
         self.unknown_row = Cells.row(Cell(value, theme.RESULT) for value in self.unknown)
         lengths, scaled = zip(*map(self.scaler.scale, [self.unknown, *self.samples.rows]), strict=True)
@@ -126,7 +128,12 @@ class RbfSheets:
                 table,
                 Grid.fields((_("Winner no."), self.vote.winner)),
             ),
-            section(_("How far a neuron is heard"), Grid.fields(self.book.field("sigma")), note(accuracy)),
+            section(
+                _("How far a neuron is heard"),
+                note(f"φ = EXP({self.equation})"),
+                Grid.fields(self.book.field("sigma")),
+                note(accuracy),
+            ),
         )
 
     def _prompts(self) -> Block:
@@ -173,7 +180,10 @@ class RbfSheets:
             points.append(Grid.table((["x", "y"], cross)))
         title = _("Samples") if len(self.features) <= 2 else _("Samples, by the two most telling features")
         chart = Chart(title, series, x_axis, y_axis, rows=16, width=width, legend=len(names) <= _MOST_CLASSES_IN_LEGEND)
-        return Stack(chart, *scatter.caveats()), Beside(*points)
+        notes = scatter.caveats()
+        if self.spec.samples == template_defaults("rbf")["samples"]:
+            notes.append(note(_("These samples were made up for excel-nn.")))
+        return Stack(chart, *notes), Beside(*points)
 
     def _draw_neurons(self) -> None:
         scaler, count = self.scaler, len(self.classes)
@@ -195,10 +205,9 @@ class RbfSheets:
             )
         if self.lengths.rows:
             columns.append((_("Length") + "\n|x|", self.lengths))
-        formula = "(w·x − 1) / σ²" if scaler.scaling == "unit" else "−d² / (2σ²)"
         columns += [
             (scaler.titles(self.features), below(self.neurons, self.point, len(self.features))),
-            (_("Exponent") + f"\n{formula}", below(self.exponents)),
+            (_("Exponent") + f"\n{self.equation}", below(self.exponents)),
             (_("Activation") + "\nφ", below(self.activations)),
             (_("φ ÷ largest φ"), below(self.vote.relative)),
         ]
