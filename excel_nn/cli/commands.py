@@ -15,7 +15,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # Loading Rich would triple the time of --help.
+    rich_markup_mode=None,  # Loading Rich would slow --help.
 )
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]

@@ -87,6 +87,5 @@ PROMPT = Look(size=11, fill="F3F5F7", align="left", wrap=True)
 VERDICT = replace(RESULT, align="left", wrap=True, border="")
 
 # Looks that a highlight lays over a cell.
-GOOD = Look(colour="00573F", fill="D9F2E8")
 BAD = Look(colour="8A1C00", fill="FBDDD3", bold=True)
 STANDOUT = Look(colour=WHITE, fill=INK, bold=True)
