@@ -9,18 +9,32 @@ from excel_nn.errors import InputError, VerificationError
 if TYPE_CHECKING:
     from excel_nn.building import Built, build, build_all
     from excel_nn.checking import Checked, check, check_all
+    from excel_nn.fitting import Fitted, fit
+    from excel_nn.live_fitting import Trained, live
+    from excel_nn.models.sigmoids.curve import Curve
+    from excel_nn.models.sigmoids.fit import Fit, fit_sigmoids
+    from excel_nn.models.sigmoids.uncertainty import Estimate, Jump
     from excel_nn.running import run
 
 __all__ = [
     "Built",
     "Checked",
+    "Curve",
+    "Estimate",
+    "Fit",
+    "Fitted",
     "InputError",
+    "Jump",
+    "Trained",
     "VerificationError",
     "build",
     "build_all",
     "check",
     "check_all",
+    "fit",
+    "fit_sigmoids",
     "list_templates",
+    "live",
     "new",
     "run",
 ]
@@ -29,6 +43,11 @@ __all__ = [
 _MODULES = {
     "building": ("Built", "build", "build_all"),
     "checking": ("Checked", "check", "check_all"),
+    "fitting": ("Fitted", "fit"),
+    "live_fitting": ("Trained", "live"),
+    "models.sigmoids.curve": ("Curve",),
+    "models.sigmoids.fit": ("Fit", "fit_sigmoids"),
+    "models.sigmoids.uncertainty": ("Estimate", "Jump"),
     "running": ("run",),
 }
 

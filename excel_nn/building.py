@@ -12,11 +12,12 @@ from excel_nn.comparison import compare
 from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError, VerificationError
 from excel_nn.files import PathLike, several, write_whole
+from excel_nn.lessons import lesson_type
 from excel_nn.lessons.common.assembly import assemble
 from excel_nn.lessons.common.page import MATCHES
 from excel_nn.locales import LANGUAGES, speaking
 from excel_nn.sheet.writing import write
-from excel_nn.specs import Source, Spec
+from excel_nn.specs import DataKeys, Source, Spec
 from excel_nn.tables import Selection
 from excel_nn.xlsx.seal import refuse_to_replace_work, seal
 
@@ -53,13 +54,19 @@ def build_all(
 
     A setting goes to each template that has its key. Nothing is written until all specs have passed.
     """
-    jobs = _plan([Source.read(source) for source in several(sources) or list(list_templates())], Path(output), settings)
+    chosen = [Source.read(source) for source in several(sources) or list(list_templates())]
+    jobs = _plan(chosen, Path(output), settings, classes_only=not several(sources))
     for path, spec in jobs.items():
-        if spec.data and path.exists() and path.samefile(spec.data):
-            raise InputError(f"{path}: this is the data file itself. Choose another name with -o.")
+        if spec.data:
+            refuse_to_replace_data(path, spec.data)
         if not force:
             refuse_to_replace_work(path)
     return [_build(spec, path) for path, spec in jobs.items()]
+
+
+def refuse_to_replace_data(path: Path, data: Path) -> None:
+    if path.exists() and path.samefile(data):
+        raise InputError(f"{path}: this is the data file itself. Choose another name with -o.")
 
 
 @contextmanager
@@ -74,7 +81,8 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _plan(sources: list[Source], output: Path, given: Mapping[str, Any]) -> dict[Path, Spec]:
+def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes_only: bool) -> dict[Path, Spec]:
+    """One table cannot suit both curves and classifiers, so unless templates are named it goes to the classifiers."""
     settings = {key: _plain(value) for key, value in given.items() if value is not None}
     variants: dict[str, dict[str, Any]] = {"": settings}
     if settings.get("lang") == ALL_LANGUAGES:
@@ -91,6 +99,8 @@ def _plan(sources: list[Source], output: Path, given: Mapping[str, Any]) -> dict
             if path in jobs:
                 raise InputError(f"{path}: two of the specs would be written here. Build them one by one, with -o.")
             own = {key: value for key, value in variant.items() if key in source.known_keys() or key not in shared_out}
+            if classes_only and not lesson_type(source.template).classifies:
+                own = {key: value for key, value in own.items() if key not in DataKeys.model_fields}
             jobs[path] = source.settle(own)
     return jobs
 

@@ -1,6 +1,7 @@
 """Comparing a calculated workbook with its NumPy model."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,8 +10,7 @@ import numpy as np
 from excel_nn.engines import OpenBook
 from excel_nn.engines.open_book import flatten
 from excel_nn.lessons import Lesson
-from excel_nn.lessons.common.lesson import NOTICE, Notice, Results
-from excel_nn.lessons.common.self_check import TOLERANCE
+from excel_nn.lessons.common.lesson import NOTICE, Notice, Results, Within
 from excel_nn.sheet import Book
 from excel_nn.xlsx import Area, Value
 
@@ -26,12 +26,23 @@ class Problem:
         return f"{self.cell}: {self.message}" if self.cell else self.message
 
 
-def _agrees(actual: Value, expected: Value | Notice) -> bool:
+def _agrees(actual: Value, expected: Value | Notice, tolerance: float) -> bool:
     if expected is NOTICE:
         return isinstance(actual, str) and actual != ""
     if isinstance(actual, float) and isinstance(expected, float):
-        return abs(actual - expected) <= TOLERANCE * max(1, abs(expected))
-    return actual == expected
+        return abs(actual - expected) <= tolerance
+    # Through xlwings, empty text cannot be told from an empty cell.
+    return actual == expected or (actual, expected) == (None, "")
+
+
+def _wanted(values: object) -> Sequence[tuple[Value | Notice, float]]:
+    """What each cell should hold, and how closely."""
+    if values is NOTICE:
+        return [(NOTICE, 0)]
+    if not isinstance(values, Within) and isinstance(flatten(values)[0], str):
+        return [(text, 0) for text in flatten(values)]
+    pairs = (values if isinstance(values, Within) else Within.usual(flatten(values))).pairs()
+    return [("" if math.isnan(value) else value, tolerance) for value, tolerance in pairs]
 
 
 def compare(lesson: Lesson, drawn: Book, book: OpenBook) -> list[Problem]:
@@ -41,7 +52,9 @@ def compare(lesson: Lesson, drawn: Book, book: OpenBook) -> list[Problem]:
     if (complaint := book.values("input_problem")[0]) and isinstance(complaint, str):
         return [Problem("", f"the workbook refuses its inputs: {complaint}")]
     inputs = {
-        name: np.array(book.values(name), np.float64).reshape(entry.values.shape)
+        name: np.array([None if value == "" else value for value in book.values(name)], np.float64).reshape(
+            entry.values.shape
+        )
         for name, entry in drawn.inputs.items()
     }
     for edits, expected in lesson.trials(inputs):
@@ -82,12 +95,12 @@ def _unusable_inputs(drawn: Book, book: OpenBook) -> Iterator[Problem]:
 
 def _wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
     for name, values in expected.items():
-        wanted = [NOTICE] if values is NOTICE else flatten(values)
+        wanted = _wanted(values)
         if problem := _misshapen(book, name, len(wanted)):
             yield problem
             continue
-        for index, (actual, value) in enumerate(zip(book.values(name), wanted, strict=True)):
-            if not _agrees(actual, value):
+        for index, (actual, (value, tolerance)) in enumerate(zip(book.values(name), wanted, strict=True)):
+            if not _agrees(actual, value, tolerance):
                 message = f"{name} is {_shown(actual)}, but NumPy gives {_shown(value)}"
                 yield Problem(_address(book, name, index), message)
                 break

@@ -12,6 +12,10 @@ class VerificationError(Exception):
     """A workbook's formulas disagree with the NumPy model, so it was not written."""
 
 
+def closed_during_training(path: object) -> InputError:
+    return InputError(f"{path}: the workbook was closed during training.")
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that there is no such name, and offer the nearest one or else all of them."""
     choices = {choice.casefold(): choice for choice in known}

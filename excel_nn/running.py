@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from excel_nn.engines import OpenBook, start
+from excel_nn.engines.open_book import flatten
 from excel_nn.errors import InputError
 from excel_nn.files import PathLike, several, write_whole
-from excel_nn.xlsx import Package
+from excel_nn.xlsx import Package, Value
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
 _BOOKKEEPING = ("excel_nn_record", "inputs_ok", "input_problem", "self_check_code")
@@ -41,7 +42,7 @@ def run(
     with start(engine) as started:
         opened = OpenBook(started, package)
         for name, value in edits:
-            opened.set(name, value)
+            opened.set(name, _padded(package, name, value))
         if "input_problem" in package.names and (complaint := opened.values("input_problem")[0]):
             raise InputError(f"{package.label}: {complaint}")
         results: dict[str, Any] = {}
@@ -53,6 +54,14 @@ def run(
             # A copy of somebody's edited workbook is their work too.
             write_whole(destination, (seal(copy) if is_sealed(package) else copy).zip())
     return results
+
+
+def _padded(package: Package, name: str, values: object) -> list[Value]:
+    """A table of ours that may have gaps takes a shorter list, and is emptied below it."""
+    area, flat = package.area(name), flatten(values)
+    missing = area.height * area.width - len(flat)
+    is_ours = "excel_nn_record" in package.names
+    return flat + [None] * missing if missing > 0 and is_ours and package.may_be_empty(area) else flat
 
 
 def _refuse_to_overwrite_formulas(package: Package, names: list[str]) -> None:

@@ -12,8 +12,8 @@ from excel_nn.catalog import list_templates, template_defaults, template_name
 from excel_nn.errors import InputError, unknown
 from excel_nn.files import PathLike, read_text
 from excel_nn.lessons import Lesson, lesson_type
-from excel_nn.lessons.common.samples import MAX_ROWS
-from excel_nn.tables import Labelled, Selection, labelled, read_table
+from excel_nn.lessons.common.lesson import FromTable
+from excel_nn.tables import Hints, Selection, read_table
 
 AUTO = "auto"
 
@@ -29,12 +29,13 @@ class DataKeys(BaseModel):
     sheet: str | int = ""
     decimal: Literal["auto", "point", "comma"] = "auto"
     header: bool | None = None
+    dates: Literal["auto", "day-first", "month-first"] = "auto"
 
-    def read(self) -> Labelled:
-        mark = {"point": ".", "comma": ","}.get(self.decimal, "")
-        table = read_table(Path(self.data), MAX_ROWS, str(self.sheet), mark, self.header)
+    def read(self, kind: type[Lesson]) -> FromTable:
+        hints = Hints(str(self.sheet), self.decimal, self.header, self.dates)
+        table = read_table(Path(self.data), kind.most_rows, hints)
         features = table.split_names(self.features) if isinstance(self.features, str) else self.features
-        return labelled(table, str(self.target), [str(name) for name in features])
+        return kind.from_table(table, str(self.target), [str(name) for name in features])
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,14 @@ class Source:
 
     def known_keys(self) -> list[str]:
         kind = lesson_type(self.template)
-        return [*kind.model_fields, *(DataKeys.model_fields if kind.takes_data else ())]
+        return [*kind.model_fields, *(DataKeys.model_fields if kind.most_rows else ())]
 
     def settle(self, settings: Mapping[str, Any]) -> Spec:
         """Settings win over the user's file, which wins over the template's."""
         kind = lesson_type(self.template)
         defaults = template_defaults(self.template)
         for key in self.keys | dict(settings):
-            if key == "data" and not kind.takes_data:
+            if key == "data" and not kind.most_rows:
                 raise InputError(f"{self.label}: data: the {self.template} template takes no data file.")
             if key not in self.known_keys():
                 raise InputError(f"{self.label}: {unknown('key', key, self.known_keys())}")
@@ -92,13 +93,12 @@ class Source:
             if stray := [key for key in DataKeys.model_fields if chosen.get(key)]:
                 raise InputError(f"{self.label}: {stray[0]}: this needs a table. Give one with --data.")
             return Spec(self.template, validated(kind, keys, self.label), None, None)
-        data = where.read()
-        filled, automatic = kind.from_data(data)
-        if clash := [key for key in filled if key in chosen]:
+        data = where.read(kind)
+        if clash := [key for key in data.filled if key in chosen]:
             raise InputError(
                 f"{self.label}: {clash[0]}: the table in {where.data} supplies this. Give only one of them."
             )
-        keys |= filled | {key: value for key, value in automatic.items() if key not in chosen}
+        keys |= data.filled | {key: value for key, value in data.automatic.items() if key not in chosen}
         return Spec(
             self.template, validated(kind, keys, f"{self.label} on {where.data}"), data.selection, Path(where.data)
         )

@@ -7,7 +7,8 @@ from support import CASES
 
 import excel_nn
 from excel_nn.engines import ENGINES, start
-from excel_nn.engines.libreoffice_engine import LibreOfficeEngine, installation
+from excel_nn.engines.libreoffice_engine import LibreOfficeEngine
+from excel_nn.engines.libreoffice_link import installation
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -41,7 +42,7 @@ def russian_libreoffice(needs_libreoffice):
     started.close()
 
 
-@pytest.fixture(params=ENGINES)
+@pytest.fixture(params=[pytest.param(name, marks=[pytest.mark.excel] * (name == "excel")) for name in ENGINES])
 def engine(request):
     if request.param == "libreoffice":
         yield request.getfixturevalue("libreoffice")

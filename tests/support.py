@@ -41,6 +41,12 @@ def _perceptron(features, offset=0):
     return "perceptron", {"samples": samples, "targets": labels, "unknown_sample": samples[-1], **keys}
 
 
+DOSES = {
+    "log_x": True,
+    "data_x": [0, 0, 1e-9, 3e-9, 1e-8, 3e-8, 1e-7, 3e-7, 1e-6, 3e-6, 1e-5, 3e-5, 1e-4],
+    "data_y": [101, 98, 99, 93, 78, 61, 52, 47, 38, 21, 9, 4, 3],
+}
+
 # Every template as shipped, and the other layouts that its keys can give.
 CASES = {template: (template, {}) for template in TEMPLATES} | {
     "layer-deep": ("layer", {"further_layers": [[[1, -2, 3], [0.5, 1, -1]], [[1], [-1], [2]]]}),
@@ -52,6 +58,8 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "rbf-crowd": _rbf(4, 3, 25, scaling="standard"),
     "rbf-line": _rbf(1, 2, 5, scaling="none"),
     "rbf-map": _rbf(2, 2, 3, scaling="standard"),
+    "sigmoid-fit-doses": ("sigmoid-fit", DOSES | {"sigmoids": 2, "spare_rows": 2}),
+    "sigmoid-autofit-doses": ("sigmoid-autofit", DOSES | {"rows": 16}),
 }
 
 

@@ -35,16 +35,23 @@ PUBLIC_NAMES = {
     "perceptron": "samples targets learning_rate threshold use_bias trained_weights predictions epochs_needed",
     "perceptron-iterative": "reset clock sample_number learning_rate threshold current_weights",
     "rbf": "samples unknown_sample sigma class_sums predicted_class",
+    "sigmoid-autofit": "data_x data_y coefficients baseline fitted rmse",
+    "sigmoid-fit": "data_x data_y coefficients baseline fitted rmse",
+    "sigmoid-gallery": "step_target step_trial_coefficients step_best_fitted dip_best_rmse dip_two_best_rmse",
 }
 EXCEL_2007 = re.compile(
-    "ABS|AND|AVERAGE|CHOOSE|COUNT|COUNTIF|COUNTIFS|EXP|IF|IFERROR|INDEX|INT|ISTEXT|MATCH|MAX|MIN|OFFSET|OR|ROUND|SQRT|"
-    "STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
+    "ABS|AND|AVERAGE|CHOOSE|COUNT|COUNTIF|COUNTIFS|EXP|IF|IFERROR|INDEX|INT|ISTEXT|LN|MATCH|MAX|MIN|OFFSET|OR|ROUND|"
+    "SMALL|SQRT|STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
 )
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
 
 def inputs_of(path):
     return described(Package.open(path))[2].inputs
+
+
+def with_gaps(values):
+    return [None if np.isnan(value) else value for value in np.ravel(values).tolist()]
 
 
 def change_inputs(book, seed):
@@ -56,7 +63,7 @@ def change_inputs(book, seed):
         else:
             nudged = values * rng.uniform(0.7, 1.4, values.shape) + rng.uniform(0, 0.1, values.shape)
             changed = nudged.round(3).clip(rule.low, rule.high)
-        book.set(name, changed)
+        book.set(name, with_gaps(changed))
 
 
 def charts(package):
@@ -129,7 +136,7 @@ def test_admitted_extremes_give_no_error_cell(built, case):
 
 
 @every_case
-@pytest.mark.parametrize("slip", [None, "two", 1e20])
+@pytest.mark.parametrize("slip", [None, "two", 1e99])
 def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, slip):
     path = built(case).path
     book = quickly(path)
@@ -139,12 +146,14 @@ def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, 
         name for name in results if all(cell.guarded and isinstance(cell.content, Expr) for cell in drawn.names[name])
     ]
     for name, entry in drawn.inputs.items():
-        book.set(name, [*entry.values.ravel().tolist()[:-1], slip])
+        if slip is None and entry.rule.may_be_empty:
+            continue
+        book.set(name, [*with_gaps(entry.values)[:-1], slip])
         assert f"({name})" in book.values("self_check")[0]
         assert book.values("self_check_code") == [BAD_INPUT]
         assert {value for result in shown for value in book.values(result)} == {""}
         assert list(book.errors()) == []
-        book.set(name, entry.values)
+        book.set(name, with_gaps(entry.values))
     assert book.values("self_check_code") == [MATCHES]
 
 
@@ -155,7 +164,7 @@ def test_every_engine_refuses_a_blank_or_text(built, template, engine):
         engine = FormualizerEngine()
     name, entry = list(inputs_of(path).items())[-1]
     book = opened(engine, path)
-    for slip in (None, "two"):
+    for slip in ("two",) if entry.rule.may_be_empty else (None, "two"):
         book.set(name, [slip] * entry.values.size)
         assert book.values("self_check_code") == [BAD_INPUT]
         assert list(book.errors()) == []
@@ -218,7 +227,15 @@ def test_charts_cover_no_cell(built, case, lang):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_the_first_sheet_fits_a_projector(built, template, lang):
     sheet = openpyxl.load_workbook(built(template, lang).path).worksheets[0]
-    last_row = max(sheet.max_row - 1, *(chart.anchor.to.row for chart in sheet._charts))
+    # A column of data may run on below the screen.
+    first_column = 6 if "data_x" in sheet.parent.defined_names else 1
+    filled = [
+        cell.row
+        for row in sheet.iter_rows(min_col=first_column)
+        for cell in row
+        if cell.value not in (None, "excel-nn")
+    ]
+    last_row = max(*filled, *(chart.anchor.to.row for chart in sheet._charts))
     heights = [
         sheet.row_dimensions[row].height or sheet.sheet_format.defaultRowHeight for row in range(1, last_row + 1)
     ]
@@ -248,7 +265,8 @@ def test_the_shipped_workbook_is_up_to_date(built, template, lang):
         roots = {part: package.xml(part) for part in package.parts if part != "docProps/custom.xml"}
         for root in roots.values():
             etree.strip_elements(root, f"{MAIN}v", f"{CHART}v")
-        return {part: etree.tostring(root) for part, root in roots.items()}
+        fitted_number = rb"-?\d+\.\d{6,}(e[-+]\d+)?"
+        return {part: re.sub(fitted_number, b"", etree.tostring(root)) for part, root in roots.items()}
 
     shipped = without_values(ROOT / "workbooks" / lang / f"{template}.xlsx")
     fresh = without_values(built(template, lang).path)

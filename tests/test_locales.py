@@ -50,7 +50,7 @@ def test_translations_keep_their_placeholders(lang):
 @translations
 def test_captions_name_functions_in_their_language(lang):
     for english, translated in catalogue(lang).items():
-        for function in set(re.findall(r"\b[A-Z]{2,}\b", english)) - {"XOR", "RBF", "MISMATCH"}:
+        for function in set(re.findall(r"\b[A-Z]{2,}\b", english)) - {"XOR", "RBF", "RMSE", "MISMATCH"}:
             assert re.search(rf"\b{FUNCTION_NAMES[lang][function]}\b", translated), english
 
 

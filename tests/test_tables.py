@@ -7,18 +7,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from excel_nn import InputError
-from excel_nn.specs import DataKeys
+from excel_nn.tables import Hints, labelled, read_table
 
 CLEAN = "width,mass,kind\n1.5,1200,cat\n2.25,1350,cat\n-5.5,2400,dog\n6,2650,dog\n"
 SAMPLES = [[1.5, 1200], [2.25, 1350], [-5.5, 2400], [6, 2650]]
 LABELS = ["cat", "cat", "dog", "dog"]
 
 
+def load(path, target="", features=(), **hints):
+    table = read_table(path, 10_000, Hints(**hints))
+    return labelled(table, target, table.split_names(features) if isinstance(features, str) else features)
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(text, encoding="utf-8", **keys):
         (tmp_path / "table.csv").write_bytes(text.encode(encoding))
-        return DataKeys(data=str(tmp_path / "table.csv"), **keys).read()
+        return load(tmp_path / "table.csv", **keys)
 
     return read
 
@@ -128,7 +133,7 @@ def test_a_label_merged_down_its_rows_belongs_to_each(tmp_path):
     book.active.merge_cells("B2:B4")
     book.active.merge_cells("B5:B7")
     book.save(tmp_path / "merged.xlsx")
-    assert DataKeys(data=str(tmp_path / "merged.xlsx")).read().labels == list("aaabbb")
+    assert load(tmp_path / "merged.xlsx").labels == list("aaabbb")
 
 
 def test_row_numbers_under_an_empty_header_are_no_feature(read):
@@ -183,10 +188,10 @@ def test_a_spreadsheet_with_a_cover_and_an_offset_table(tmp_path):
         for column, value in enumerate(values, 2):
             sheet.cell(row, column, value)
     book.save(tmp_path / "pets.xlsx")
-    data = DataKeys(data=str(tmp_path / "pets.xlsx")).read()
+    data = load(tmp_path / "pets.xlsx")
     assert (data.samples, data.labels, data.selection.sheet) == (SAMPLES, LABELS, "Pets")
     with pytest.raises(InputError, match="Did you mean 'Pets'"):
-        DataKeys(data=str(tmp_path / "pets.xlsx"), sheet="Pet").read()
+        load(tmp_path / "pets.xlsx", sheet="Pet")
 
 
 @given(
@@ -211,5 +216,5 @@ def test_a_table_in_any_dialect_reads_back(
         writer.writerow([*(f"{value:,.2f}".translate(spelling) for value in row), label])
     path = tmp_path_factory.mktemp("dialect") / "table.csv"
     path.write_bytes((title + text.getvalue()).encode(encoding))
-    data = DataKeys(data=str(path), features="a,b").read()
+    data = load(path, features="a,b")
     assert (data.samples, data.labels) == (samples, labels)

@@ -1,7 +1,7 @@
 """The commands and their options."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -20,7 +20,19 @@ app = typer.Typer(
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that someone has edited or that is not ours.")]
-ENGINES = "formulas, formualizer or libreoffice"
+Sheet = Annotated[str | None, Option(help="The sheet that holds the table. Default: the first that does.")]
+Decimal = Annotated[str | None, Option(metavar="point|comma", help="Settles a number such as 1,234.")]
+Header = Annotated[bool | None, Option(help="Settles whether the first row holds names.")]
+Dates = Annotated[str | None, Option(metavar="day-first|month-first", help="Settles a date such as 01/02/2026.")]
+Method = Annotated[str, Option(metavar="best|trial", help="Least squares, or random trial steps.")]
+Steps = Annotated[int, Option(help="The most steps that the trial method takes.")]
+Seed = Annotated[int, Option(help="For the trial method's random draws.")]
+ENGINES = "formulas, formualizer, libreoffice or excel"
+TRIAL_STEPS = 100_000
+
+
+def _given(**options: object) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
 
 
 @app.command("list")
@@ -45,29 +57,52 @@ def build(
     sources: Annotated[list[str] | None, Argument(metavar="[TEMPLATE|FILE.toml]...", help="Default: all.")] = None,
     output: Annotated[Path, Option("--output", "-o", help="An .xlsx file, or a folder.")] = Path(),
     data: Annotated[Path | None, Option(help="Your own table: CSV, TSV, xlsx, xls or ods.")] = None,
-    target: Annotated[str | None, Option(metavar="COL", help="The column of classes. Default: the last.")] = None,
-    features: Annotated[str | None, Option(metavar="A,B", help="Default: all columns of measurements.")] = None,
-    sheet: Annotated[str | None, Option(help="The sheet that holds the table. Default: the first that does.")] = None,
-    decimal: Annotated[str | None, Option(metavar="point|comma", help="Settles a number such as 1,234.")] = None,
-    header: Annotated[bool | None, Option(help="Settles whether the first row holds names.")] = None,
+    target: Annotated[str | None, Option(metavar="COL", help="The column of classes, or y. Default: the last.")] = None,
+    features: Annotated[str | None, Option(metavar="A,B", help="Or x. Default: all columns of measurements.")] = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    header: Header = None,
+    dates: Dates = None,
     lang: Annotated[str | None, Option(metavar="en|ru|kk|all", help="'all' gives a folder for each.")] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A key of the TOML file.")] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Build workbooks. Each is compared with NumPy before it is written."""
-    options: dict[str, object] = {
-        "data": data,
-        "target": target,
-        "features": features,
-        "sheet": sheet,
-        "decimal": decimal,
-    }
-    options |= {"header": header, "lang": lang}
-    keys = dict(assignments(settings)) | {key: value for key, value in options.items() if value is not None}
+    keys = dict(assignments(settings)) | _given(data=data, target=target, features=features, lang=lang)
+    keys |= _given(sheet=sheet, decimal=decimal, header=header, dates=dates)
     if clash := keys.keys() & {"sources", "output", "force"}:
         raise excel_nn.InputError(f"There is no key '{clash.pop()}' in any template. See excel-nn build --help.")
     reports.show_built(excel_nn.build_all(sources or [], output, force=force, **keys), as_json)
+
+
+@app.command()
+def fit(
+    data: Annotated[Path, Argument(help="Your table: CSV, TSV, xlsx, xls or ods.")],
+    x: Annotated[str, Option(metavar="COL", help="Default: the first other column of numbers or dates.")] = "",
+    y: Annotated[str, Option(metavar="COL", help="Default: the last column of numbers.")] = "",
+    sigmoids: Annotated[str, Option(metavar="N|auto", help="From 1 to 8.")] = "auto",
+    log_x: Annotated[bool, Option("--log-x", help="Fit against ln x, as for doses.")] = False,
+    method: Method = "best",
+    steps: Steps = TRIAL_STEPS,
+    seed: Seed = 0,
+    start: Annotated[Path | None, Option(metavar="FILE", help="Go on by trial from an earlier --json.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Also write a sigmoid-fit workbook.")] = None,
+    lang: Annotated[str, Option(metavar="en|ru|kk", help="Of the workbook and the formula.")] = "en",
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    header: Header = None,
+    dates: Dates = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Fit a sigmoid, or a sum of them, to two columns of a table."""
+    from excel_nn.cli.curve_reports import show_fitted
+
+    count = int(sigmoids) if sigmoids.isdecimal() else sigmoids.lower()
+    options = _given(x=x, y=y, sigmoids=count, log_x=log_x, method=method.lower(), steps=steps, seed=seed, start=start)
+    options |= _given(lang=lang, force=force, sheet=sheet, decimal=decimal, header=header, dates=dates)
+    show_fitted(excel_nn.fit(data, output, **options), as_json)
 
 
 @app.command()
@@ -95,3 +130,27 @@ def check(
     checked = excel_nn.check_all(books, engines or [])
     reports.show_checked(checked, as_json)
     raise typer.Exit(reports.exit_status(checked))
+
+
+@app.command()
+def live(
+    book: Annotated[Path, Argument(help="A sigmoid-fit workbook, open or not.")],
+    application: Annotated[
+        str | None, Option("--app", metavar="excel|libreoffice", help="Default: Excel on Windows and macOS.")
+    ] = None,
+    method: Method = "trial",
+    steps: Steps = TRIAL_STEPS,
+    seed: Seed = 0,
+    restart: Annotated[bool, Option("--restart", help="Start from random coefficients.")] = False,
+    headless: Annotated[bool, Option("--headless", help="Show no window, and save the workbook.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Train a workbook's curve in a running spreadsheet, and watch its chart move."""
+    from excel_nn.cli.curve_reports import show_trained
+    from excel_nn.cli.progress import training_bar
+
+    options = _given(app=application, method=method.lower(), steps=steps, seed=seed, restart=restart, headless=headless)
+    with training_bar() as progress:
+        trained = excel_nn.live(book, progress=progress, **options)
+    show_trained(trained, as_json)
+    raise typer.Exit(reports.INTERRUPTED if trained.interrupted else reports.FINE)

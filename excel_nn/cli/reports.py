@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from excel_nn import Built, Checked
     from excel_nn.tables import Selection
 
-FINE, CHECK_FAILED, BAD_INPUT = 0, 1, 2
+FINE, CHECK_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _MOST_LISTED = 20
 
 
-def _show_json(document: object) -> None:
+def show_json(document: object) -> None:
     echo(json.dumps(document, indent=2, default=str))
 
 
@@ -28,7 +28,7 @@ def _listed(items: Sequence[object]) -> str:
 
 def show_templates(templates: dict[str, str], as_json: bool) -> None:
     if as_json:
-        _show_json(templates)
+        show_json(templates)
         return
     for name, description in templates.items():
         echo(f"{name:{max(map(len, templates))}}  {description}")
@@ -36,23 +36,36 @@ def show_templates(templates: dict[str, str], as_json: bool) -> None:
 
 def show_built(built: list[Built], as_json: bool) -> None:
     if as_json:
-        _show_json({"workbooks": [asdict(each) for each in built]})
+        show_json({"workbooks": [asdict(each) for each in built]})
         return
     for each in built:
         echo(f"Wrote {each.path}: {each.formulas:,} formulas, which agree with NumPy.")
         if each.data:
             _show_selection(each.data)
         for name, value in each.findings.items():
-            label = name.replace("leave_one_out", "leave-one-out").replace("_", " ").capitalize()
+            label = (
+                name.replace("leave_one_out", "leave-one-out").replace("_", " ").capitalize().replace("Rmse", "RMSE")
+            )
             shown = "did not converge" if value is None else f"{value:.1%}" if "accuracy" in name else f"{value:g}"
             echo(f"  {label}: {shown}")
 
 
 def _show_selection(data: Selection) -> None:
-    place = "row" if data.sheet else "line"
+    show_rows_used(data)
+    if data.classes:
+        echo(f"  Features: {_listed(data.features)}")
+        echo(f"  Target: {data.target}, with {len(data.classes)} classes: {_listed(data.classes)}")
+    else:
+        echo(f"  x: {data.features[0]}\n  y: {data.target}")
+    show_left_out(data)
+
+
+def show_rows_used(data: Selection) -> None:
     echo(f"  Used {data.rows:,} rows" + (f" of sheet '{data.sheet}'" if data.sheet else ""))
-    echo(f"  Features: {_listed(data.features)}")
-    echo(f"  Target: {data.target}, with {len(data.classes)} classes: {_listed(data.classes)}")
+
+
+def show_left_out(data: Selection) -> None:
+    place = "row" if data.sheet else "line"
     if count := len(data.rows_left_out):
         rows, places = ("row", place) if count == 1 else ("rows", f"{place}s")
         echo(f"  Left out {count:,} {rows} with missing values: {places} {_listed(data.rows_left_out)}")
@@ -70,7 +83,7 @@ def _readable(value: Any) -> str:
 
 def show_results(results: dict[str, Any], as_json: bool) -> None:
     if as_json:
-        _show_json(results)
+        show_json(results)
         return
     for name, value in results.items():
         echo(f"{name} = {_readable(value)}")
@@ -84,7 +97,7 @@ def show_checked(checked: list[Checked], as_json: bool) -> None:
             _show_one_check(each)
     if as_json:
         workbooks = [asdict(each) | {"passed": each.passed} for each in checked]
-        _show_json({"passed": exit_status(checked) == FINE, "workbooks": workbooks})
+        show_json({"passed": exit_status(checked) == FINE, "workbooks": workbooks})
 
 
 def _show_one_check(checked: Checked) -> None:

@@ -11,6 +11,7 @@ ENGINES = {
     "formulas": ("formulas_engine", "FormulasEngine"),
     "formualizer": ("formualizer_engine", "FormualizerEngine"),
     "libreoffice": ("libreoffice_engine", "LibreOfficeEngine"),
+    "excel": ("excel_engine", "ExcelEngine"),
 }
 
 

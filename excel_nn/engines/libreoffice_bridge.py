@@ -7,15 +7,15 @@ port is opened.
 from __future__ import annotations
 
 import json
+import signal
 import sys
-import time
+from pathlib import Path
 from typing import Any
 
 import uno
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
 
-_START_SECONDS = 60
 _ERROR_CODES = {502: "#NUM!", 503: "#NUM!", 524: "#REF!", 525: "#NAME?", 532: "#DIV/0!", 32767: "#N/A"}
 _CONTENTS = 1 | 2 | 4 | 16  # Numbers, dates, text and formulas; not the formatting.
 
@@ -29,27 +29,59 @@ class Calc:
         self.connection = connection
         self.book: Any = None
 
-    def connect(self) -> None:
+    def connect(self) -> bool:
         local = uno.getComponentContext()
         resolver = local.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", local)
-        deadline = time.monotonic() + _START_SECONDS
-        while True:
-            try:
-                context = resolver.resolve(f"uno:{self.connection}StarOffice.ComponentContext")
-                break
-            except NoConnectException:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.05)
+        try:
+            context = resolver.resolve(f"uno:{self.connection}StarOffice.ComponentContext")
+        except NoConnectException:
+            return False
         self.desktop = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
+        return True
 
     def open(self, url: str) -> None:
         if self.book:
             self.book.close(True)
-        options = _properties(Hidden=True, MacroExecutionMode=0, UpdateDocMode=0)
-        self.book = self.desktop.loadComponentFromURL(url, "_blank", 0, options)
+        self.load(url, hidden=True)
+
+    def load(self, url: str, hidden: bool) -> None:
+        options = _properties(Hidden=hidden, MacroExecutionMode=0, UpdateDocMode=0)
+        self.book = self.desktop.loadComponentFromURL(url, "_blank" if hidden else "_default", 0, options)
         if not self.book:
             raise OSError("it cannot read the file")
+
+    def attach(self, url: str) -> bool:
+        """Take the workbook from among the open ones, if it is there."""
+        wanted = Path(uno.fileUrlToSystemPath(url))
+        for document in self.desktop.Components:
+            address = getattr(document, "URL", "")
+            if address.startswith("file:") and Path(uno.fileUrlToSystemPath(address)).resolve() == wanted:
+                self.book = document
+        return self.book is not None
+
+    def is_read_only(self) -> bool:
+        return bool(self.book.isReadonly())
+
+    def holds_book(self) -> bool:
+        return any(document == self.book for document in self.desktop.Components)
+
+    def find(self, name: str) -> list[Any]:
+        """Where a defined name points now."""
+        cells = self.book.NamedRanges.hasByName(name) and self.book.NamedRanges.getByName(name).ReferredCells
+        if not cells:
+            raise LookupError(f"the defined name {name} is missing, or its cells have been deleted")
+        at = cells.RangeAddress
+        return [cells.Spreadsheet.Name, at.StartRow + 1, at.StartColumn + 1, at.EndRow + 1, at.EndColumn + 1]
+
+    def show(self, edits: list[Any]) -> None:
+        """Paint only once all is written, or the chart would show a curve that is half old and half new."""
+        self.book.lockControllers()
+        try:
+            for area, rows in edits:
+                self.set(area, rows)
+            self.book.calculate()
+        finally:
+            self.book.unlockControllers()
 
     def _cells(self, area: list[Any]) -> Any:
         sheet, top, left, bottom, right = area
@@ -95,15 +127,20 @@ class Calc:
 
 def serve(calc: Calc) -> None:
     for line in sys.stdin:
-        method, arguments = json.loads(line)
+        request, method, arguments = json.loads(line)
         try:
             answer = {"result": getattr(calc, method)(*arguments)}
         except Exception as error:
             answer = {"failure": str(error)}
-        print(json.dumps(answer), flush=True)
-    # The caller was killed. Leave no LibreOffice behind.
-    calc.quit()
+        print(json.dumps({"request": request, **answer}), flush=True)
 
 
 if __name__ == "__main__":
-    serve(Calc(sys.argv[1]))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # After Ctrl-C the caller still has things to write.
+    calc = Calc(sys.argv[1])
+    try:
+        serve(calc)
+    finally:
+        # The caller was killed. Leave behind no LibreOffice that it started for itself.
+        if sys.argv[2] == "1":
+            calc.quit()

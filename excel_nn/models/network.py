@@ -12,7 +12,8 @@ def step(signal: Floats, threshold: Floats) -> Floats:
 
 
 def sigmoid(signal: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -signal))
+    with np.errstate(invalid="ignore"):  # NaN, for an empty cell, gives NaN.
+        return np.exp(-np.logaddexp(0, -signal))
 
 
 def forward(inputs: Floats, layers: Iterable[Floats]) -> Iterator[tuple[Floats, Floats]]:

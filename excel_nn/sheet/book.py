@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from excel_nn.sheet.formula import Cell, Cells, Expr, Operand, Reference
-from excel_nn.sheet.functions import IF
+from excel_nn.sheet.functions import ABS, AND, IF
 from excel_nn.sheet.layout import Block
 from excel_nn.sheet.rules import Rule
 from excel_nn.sheet.theme import INPUT, Look
@@ -19,6 +19,8 @@ Named = TypeVar("Named", Cell, Cells, Reference)
 # Excel refuses a name that reads as an address, such as w11 or r2c2.
 _LEGAL_NAME = re.compile(r"(?![a-z]{1,3}\d+$|(r\d*)?(c\d*)?$)[a-z_][a-z\d_]*")
 _LEGAL_SHEET = re.compile(r"(?!history$)[^\[\]:*?/\\']{1,31}", re.IGNORECASE)
+
+_SMALLEST_PLAIN, _LARGEST_PLAIN, _MOST_DECIMALS = -3, 1e8, 6
 
 
 @dataclass
@@ -43,7 +45,10 @@ class Input:
 
 @dataclass
 class Highlight:
-    """A look that applies while a condition holds. The condition is given each cell's index."""
+    """A look that applies while a condition holds: its colours, or with no fill its number format.
+
+    The condition is given each cell's index.
+    """
 
     cells: Reference
     condition: Callable[[int], Expr]
@@ -70,16 +75,20 @@ class Book:
         return cells
 
     @overload
-    def input(self, name: str, values: float, rule: Rule, label: str) -> Cell: ...
+    def input(self, name: str, values: float, rule: Rule, label: str, look: Look = INPUT) -> Cell: ...
 
     @overload
-    def input(self, name: str, values: list[Any], rule: Rule, label: str) -> Cells: ...
+    def input(self, name: str, values: list[Any], rule: Rule, label: str, look: Look = INPUT) -> Cells: ...
 
-    def input(self, name: str, values: float | list[Any], rule: Rule, label: str) -> Reference:
-        """Named cells for the reader to change: one for a number, a column for a list, a grid for rows."""
+    def input(self, name: str, values: float | list[Any], rule: Rule, label: str, look: Look = INPUT) -> Reference:
+        """Named cells for the reader to change: one for a number, a column for a list, a grid for rows.
+
+        None leaves a cell empty, and is NaN among the input's `values`.
+        """
         array = np.array(values, dtype=np.float64)
+        contents = np.where(np.isnan(array), None, array)  # type: ignore[call-overload]
         cells: Reference = (
-            Cells.grid(array.reshape(len(array), -1).tolist(), INPUT) if array.ndim else Cell(array.item(), INPUT)
+            Cells.grid(contents.reshape(len(array), -1).tolist(), look) if array.ndim else Cell(array.item(), look)
         )
         self.inputs[name] = Input(cells, array, rule, label)
         return self.name(name, cells)
@@ -97,3 +106,22 @@ class Book:
 
     def highlight(self, cells: Reference, condition: Callable[[int], Expr], look: Look) -> None:
         self.highlights.append(Highlight(cells, condition, look))
+
+    def round_display(self, cells: Named, digits: int, size: Cell | None = None) -> Named:
+        """Show so many significant digits of numbers that may be of any size: of each one, or of `size`."""
+        listed = list(cells)
+
+        def while_between(low: float, high: float, number_format: str) -> None:
+            def condition(index: int) -> Expr:
+                magnitude = ABS(listed[index]) if size is None else size
+                return AND(magnitude >= low, magnitude < high)
+
+            self.highlight(cells, condition, Look(format=number_format))
+
+        scientific = f"{0:.{min(digits - 1, 3)}f}E+00"
+        while_between(1e-300, 10.0**_SMALLEST_PLAIN, scientific)
+        for power in range(_SMALLEST_PLAIN, digits - 1):
+            while_between(10.0**power, 10.0 ** (power + 1), f"{0:.{min(digits - 1 - power, _MOST_DECIMALS)}f}")
+        while_between(10.0 ** (digits - 1), _LARGEST_PLAIN, "0")
+        while_between(_LARGEST_PLAIN, 1e300, scientific)
+        return cells

@@ -45,6 +45,7 @@ def _line(colour: str, points: float) -> LineProperties:
 
 def _style_axis(drawn: Any, axis: Axis) -> None:
     drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.step
+    drawn.scaling.logBase = 10 if axis.logarithmic else None
     drawn.delete = not axis.title
     drawn.crosses = "min"
     drawn.majorGridlines = None
@@ -53,7 +54,7 @@ def _style_axis(drawn: Any, axis: Axis) -> None:
         drawn.majorGridlines = ChartLines(GraphicalProperties(ln=_line(FAINT, 0.75)))
         drawn.spPr = GraphicalProperties(ln=_line(RULE, 1))
         drawn.txPr = _text_style(10, MUTED)
-        drawn.numFmt = NumFmt("General", sourceLinked=False)
+        drawn.numFmt = NumFmt(axis.format, sourceLinked=False)
         drawn.tickLblPos = "low"
 
 

@@ -18,6 +18,8 @@ class Axis:
     low: float | None = None
     high: float | None = None
     step: float | None = None
+    logarithmic: bool = False
+    format: str = "General"
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,9 @@ def text_width(text: str, look: Look) -> int:
 
 def number_width(value: float, look: Look) -> int:
     """A fixed format has its width already."""
-    return round(len(f"{value:.10g}") * 0.7 * look.size) + _PADDING if look.format == "General" else 0
+    if look.format != "General" or look.rounds_to_fit:
+        return 0
+    return round(len(f"{value:.10g}") * 0.7 * look.size) + _PADDING
 
 
 def line_count(text: str, look: Look, width: int) -> int:

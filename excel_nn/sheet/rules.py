@@ -1,10 +1,11 @@
 """What an input may hold. One rule serves the spec, the cell's validation and the sheet's message."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from excel_nn.locales import _, number
 from excel_nn.sheet.formula import Cell, Expr, Reference
-from excel_nn.sheet.functions import AND, COUNT, COUNTIF, INT, MAX, MIN, OR, SUM
+from excel_nn.sheet.functions import AND, COUNT, COUNTIF, INT, MAX, MIN, OR, SUM, SUMPRODUCT
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,8 @@ class Rule:
     low: float
     high: float
     whole: bool = False
+
+    may_be_empty: ClassVar[bool] = False
 
     def describe(self) -> str:
         if self.whole and (self.low, self.high) == (0, 1):
@@ -48,3 +51,20 @@ class Switch(Rule):
 
     def holds(self, cells: Reference) -> Expr:
         return AND(cells.differs(""), OR(*(cells.equals(value) for value in (0, 1, False, True))))
+
+
+@dataclass(frozen=True)
+class NumberOrNothing(Rule):
+    """For a table whose rows need not all be filled."""
+
+    may_be_empty = True
+
+    def describe(self) -> str:
+        return _("{number}, or nothing").format(number=super().describe())
+
+    def admits(self, value: object) -> bool:
+        return value is None or value == "" or super().admits(value)
+
+    def holds(self, cells: Reference) -> Expr:
+        filled = SUMPRODUCT(cells.differs("") * 1)
+        return AND(COUNT(cells).equals(filled), MIN(cells) >= self.low, MAX(cells) <= self.high)

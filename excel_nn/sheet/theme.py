@@ -39,6 +39,7 @@ class Look:
     format: str = "General"
     width: int = 64  # The least that its column needs, in pixels.
     words: bool = False  # A formula here gives text, and its column must fit the longest.
+    rounds_to_fit: bool = False
 
     @property
     def indent(self) -> int:
@@ -56,6 +57,10 @@ class Look:
             return replace(self, format="0.000E+00", width=90)
         look = self.digits(max(0, count))
         return replace(look, width=max(look.width, 20 + 9 * len(f"{largest:.{max(0, count)}f}")))
+
+    def any_size(self, width: int) -> "Look":
+        """For numbers of unknown size: `Book.round_display` can then choose their digits."""
+        return replace(self, format="General", width=width, rounds_to_fit=True)
 
     def formatted_like(self, other: "Look") -> "Look":
         return self if self.format == other.format else replace(self, format=other.format, width=other.width)

@@ -11,6 +11,7 @@ from openpyxl.packaging.custom import StringProperty
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.styles.cell_style import StyleArray
 from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.properties import PageSetupProperties
@@ -32,6 +33,7 @@ _MARGIN_PIXELS = 12
 _PIXELS_PER_CHARACTER = 7
 _POINTS_PER_PIXEL = 0.75
 _LONGEST_DROP_DOWN = 12
+_FIRST_FORMAT_ID = 500  # Clear of those that openpyxl gives to cells.
 _FIXED_DATE = datetime(2000, 1, 1)  # The same spec gives the same bytes.
 _FONT_ORDER = [MAIN + tag for tag in ("b", "sz", "color", "name", "family", "scheme")]
 
@@ -54,9 +56,10 @@ def write(book: Book) -> tuple[Package, int]:
         workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
     for entry in book.inputs.values():
         workbook[entry.cells.area.sheet].add_data_validation(_validation(entry))
+    format_ids: dict[str, int] = {}
     for highlight in book.highlights:
         area = highlight.cells.area
-        workbook[area.sheet].conditional_formatting.add(area.address(), _format_rule(highlight))
+        workbook[area.sheet].conditional_formatting.add(area.address(), _format_rule(highlight, format_ids))
     if book.iterates:
         workbook.calculation.iterate = True
         workbook.calculation.iterateCount, workbook.calculation.iterateDelta = 100, 1e-9
@@ -96,7 +99,7 @@ def _style(cell: Any, look: Look) -> None:
     cell.font = Font(name=FONT, size=look.size, bold=look.bold, color="FF" + look.colour)
     cell.number_format = look.format
     # A fixed format would show ### for a large number; General drops digits by itself.
-    shrink = look.format != "General"
+    shrink = look.format != "General" or look.rounds_to_fit
     cell.alignment = Alignment(look.align, "center", wrap_text=look.wrap, shrink_to_fit=shrink, indent=look.indent)
     if look.fill:
         cell.fill = PatternFill("solid", fgColor="FF" + look.fill)
@@ -133,16 +136,20 @@ def _validation(entry: Input) -> DataValidation:
     else:
         validation = DataValidation("whole" if rule.whole else "decimal", f"{rule.low:.15G}", f"{rule.high:.15G}")
     validation.error = _("Type {wanted}.").format(wanted=rule.describe())
-    validation.showErrorMessage = True
+    validation.showErrorMessage, validation.allowBlank = True, rule.may_be_empty
     validation.add(entry.cells.area.address())
     return validation
 
 
-def _format_rule(highlight: Highlight) -> FormatRule:
+def _format_rule(highlight: Highlight, format_ids: dict[str, int]) -> FormatRule:
     look = highlight.look
-    style = DifferentialStyle(
-        font=Font(bold=look.bold, color="FF" + look.colour), fill=PatternFill("solid", bgColor="FF" + look.fill)
-    )
+    if look.fill:
+        font = Font(bold=look.bold, color="FF" + look.colour)
+        style = DifferentialStyle(font=font, fill=PatternFill("solid", bgColor="FF" + look.fill))
+    else:
+        style = DifferentialStyle(
+            numFmt=NumberFormat(format_ids.setdefault(look.format, _FIRST_FORMAT_ID + len(format_ids)), look.format)
+        )
     # The first cell's condition stands for all; its neighbours tell which references move.
     area = highlight.cells.area
     corner = {(row, column) for row in range(min(2, area.height)) for column in range(min(2, area.width))}

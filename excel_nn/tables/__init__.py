@@ -1,6 +1,20 @@
 """Users' tables, read as people really save them."""
 
-from excel_nn.tables.labelled import Label, Labelled, Selection, distinct_labels, labelled
-from excel_nn.tables.table import Table, read_table
+from excel_nn.tables.labelled import Labelled, distinct_labels, labelled
+from excel_nn.tables.paired import Paired, XKind, paired
+from excel_nn.tables.selection import Label, Selection
+from excel_nn.tables.table import Hints, Table, read_table
 
-__all__ = ["Label", "Labelled", "Selection", "Table", "distinct_labels", "labelled", "read_table"]
+__all__ = [
+    "Hints",
+    "Label",
+    "Labelled",
+    "Paired",
+    "Selection",
+    "Table",
+    "XKind",
+    "distinct_labels",
+    "labelled",
+    "paired",
+    "read_table",
+]

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 from excel_nn.tables.numbers import lacks_number, mostly_numbers, readings
 from excel_nn.tables.sources import Entry, Line, entry_text
@@ -21,25 +21,30 @@ class Bounds:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines = lines
         self.columns = list(zip(*(row for _, row in lines), strict=True))
-        filled = [len(_filled(entries)) for entries in self.columns]
+        filled = [len(entries) - entries.count("") for entries in self.columns]
         self.core = [index for index, count in enumerate(filled) if 2 * count > max(filled)]
         # Judged by the lower half, clear of any titles.
         self.numeric = [index for index in self.core if mostly_numbers(self.columns[index][len(lines) // 2 :])]
 
     def start(self) -> tuple[int, bool | None]:
         """The index of the table's first line, and whether that is a header; None if it could be either."""
-        full = [index for index, (_, row) in enumerate(self.lines) if self._is_full(row)] or [0]
-        first_data = next((index for index in full if self._is_data(self.lines[index][1])), None)
+        top = next(self._full_lines(), 0)
+        first_data = next(
+            (index for index in chain([top], self._full_lines()) if self._is_data(self.lines[index][1])), None
+        )
         if first_data is None:
-            return full[0], True
+            return top, True
         wordy = [index for index in range(first_data) if self._could_be_header(self.lines[index][1])]
         if not wordy:
-            return full[0], self._is_header_of_numbers(full[0])
+            return top, self._is_header_of_numbers(top)
         # Of wordy rows with no blank line between them, the header has the most different names.
         block = [wordy[-1]]
         while block[0] - 1 in wordy and self.lines[block[0] - 1][0] == self.lines[block[0]][0] - 1:
             block.insert(0, block[0] - 1)
         return max(block, key=lambda index: len(set(_filled(self.lines[index][1])))), True
+
+    def _full_lines(self) -> Iterator[int]:
+        return (index for index, (_, row) in enumerate(self.lines) if self._is_full(row))
 
     def _is_full(self, row: list[Entry]) -> bool:
         # The header of a first column of row numbers is often left empty.
@@ -71,10 +76,13 @@ class Bounds:
 
 def without_totals(body: list[Line]) -> list[Line]:
     """Drop rows of totals from the end, and notes under them. A word that repeats is a class, not a total."""
-    heads = [entry_text(_filled(row)[0]).casefold() for _, row in body]
+
+    def head(line: Line) -> str:
+        return entry_text(_filled(line[1])[0]).casefold()
+
     end = len(body)
     for index in reversed(range(len(body))):
-        if _TOTAL.fullmatch(heads[index]) and heads.count(heads[index]) == 1:
+        if _TOTAL.fullmatch(word := head(body[index])) and list(map(head, body)).count(word) == 1:
             end = index
         elif len(_filled(body[index][1])) > 1:
             break

@@ -4,34 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from excel_nn.errors import InputError
-from excel_nn.tables.numbers import is_blank, lacks_number, mostly_numbers, readings
+from excel_nn.tables.numbers import is_blank, lacks_number, mostly_numbers
+from excel_nn.tables.selection import Label, Selection, unfit
 from excel_nn.tables.sources import entry_text
 from excel_nn.tables.table import Column, Table
 
-Label = str | int
-
-_ID_NAME = re.compile(
-    r".*[a-z]I[Dd]|(?i:(.*[\W_])?u?id|#|№.*|no\.?|nr\.?|index|row ?(names?|number)?|unnamed.*|номер|нөмір.?|п/п)"
-)
 # A longer run of 1, 2, 3 ... is a row number whatever it is called.
 _LONGEST_REAL_COUNT = 20
-
-
-@dataclass(frozen=True)
-class Selection:
-    """What was taken from a table. Rows are numbered as in the file."""
-
-    target: str
-    features: list[str]
-    classes: list[Label]
-    rows: int
-    rows_left_out: list[int]
-    columns_left_out: dict[str, str]
-    lines_skipped: list[int]
-    sheet: str
 
 
 @dataclass(frozen=True)
@@ -77,17 +58,7 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
             f"{table.path}: column '{classes.name}' has {len(found)} different value(s) in {len(labels)} complete "
             "row(s), so it does not sort them into classes. Name the column of classes with --target."
         )
-    selection = Selection(
-        target=classes.name,
-        features=[column.name for column in chosen],
-        classes=found,
-        rows=len(complete),
-        rows_left_out=sorted(set(table.lines) - {table.lines[row] for row in complete}),
-        columns_left_out={column.name: why for column, why in reasons.items()},
-        lines_skipped=table.skipped,
-        sheet=table.source.sheet,
-    )
-    return Labelled(samples, labels, selection)
+    return Labelled(samples, labels, Selection.of(table, complete, classes, chosen, reasons, found))
 
 
 def _last_in_use(columns: list[Column]) -> Column:
@@ -102,21 +73,7 @@ def _last_in_use(columns: list[Column]) -> Column:
 
 
 def _unfit(column: Column, is_first: bool) -> str:
-    """Why a column that nobody asked for is no feature; nothing if it is one."""
-    present = [entry for entry in column.entries if not lacks_number(entry)]
-    if 2 * len(present) < len(column.entries):
-        return "mostly empty"
-    if not mostly_numbers(present):
-        return "not numbers"
-    values = [min(readings(entry).values(), default=0.5) for entry in present]
-    if len(set(values)) == 1:
-        return "the same in every row"
-    if len(set(values)) == len(values) and not any(value % 1 for value in values):
-        counts_up = all(after - before == 1 for before, after in pairwise(values))
-        is_row_number = counts_up and is_first and (len(values) > _LONGEST_REAL_COUNT or not column.has_header)
-        if is_row_number or _ID_NAME.fullmatch(column.name):
-            return "an identifier"
-    return ""
+    return unfit(column, is_first and (len(column.entries) > _LONGEST_REAL_COUNT or not column.has_header))
 
 
 def _labels(texts: list[str]) -> list[Label]:

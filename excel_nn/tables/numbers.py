@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from excel_nn.tables.sources import Entry
@@ -11,6 +12,8 @@ _BLANK = {"", "na", "n/a", "nan", "null", "?", "н/д", "#n/a", "#н/д"}
 _NO_NUMBER = {"-", "--", "–", "—", ".", "..", "...", "none", "nil", "missing", "n.a.", "нет", "нет данных", "жоқ"}
 _TRUTHS = {"false": 0.0, "true": 1.0, "ложь": 0.0, "истина": 1.0}
 _SHEET_ERROR = re.compile(r"#[\w/]+[!?]")
+_BARE = re.compile(r"[-+0-9.,eE\n]*")
+_ENOUGH_TO_JUDGE = 2000
 _CURRENCY = re.compile(r" ?(?:[$€£¥₽₸]|руб\.?|тг\.?) ?")
 
 
@@ -29,7 +32,7 @@ def is_blank(entry: Entry) -> bool:
 
 
 def lacks_number(entry: Entry) -> bool:
-    return is_blank(entry) or (isinstance(entry, str) and entry.casefold() in _NO_NUMBER)
+    return isinstance(entry, str) and not entry[-1:].isdigit() and (is_blank(entry) or entry.casefold() in _NO_NUMBER)
 
 
 @lru_cache(maxsize=2**18)
@@ -54,8 +57,24 @@ def decimal_mark(entries: Iterable[Entry]) -> str:
     return proven.pop() if len(proven) == 1 else ""
 
 
-def mostly_numbers(entries: Iterable[Entry]) -> bool:
-    present = [bool(readings(entry)) for entry in entries if not lacks_number(entry)]
+def sampled(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Enough cells to judge a column by. The stride is odd, so that it cannot hit only every other row."""
+    return entries[:: 1 + 2 * (len(entries) // _ENOUGH_TO_JUDGE)]
+
+
+def plain_numbers(entries: Sequence[Entry]) -> list[float] | None:
+    """A whole column at once, if it is bare digits with a decimal mark that it proves; else None."""
+    with suppress(TypeError, ValueError):
+        text = "\n".join(entries)  # type: ignore[arg-type]
+        marks = {mark for mark in _PATTERNS if mark in text}
+        if _BARE.fullmatch(text) and marks <= {decimal_mark(sampled(entries))}:
+            values = list(map(float, text.replace(",", ".").split("\n")))
+            return values if math.isfinite(sum(values)) else None
+    return None
+
+
+def mostly_numbers(entries: Sequence[Entry]) -> bool:
+    present = [bool(readings(entry)) for entry in sampled(entries) if not lacks_number(entry)]
     return 2 * sum(present) > len(present)
 
 

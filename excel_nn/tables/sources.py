@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # On a draw the earlier one wins: a comma may be a decimal mark, and a space part of a name.
 _SEPARATORS = "\t;|,"
 _LINES_TO_JUDGE = 200
+_NEEDS_NO_TIDYING = re.compile("[!-~]*")
 _INVISIBLE = re.compile(r"[\x00-\x1f\x7f\u200b\u200e\u200f\u2060\ufeff\ufffe\uffff]")
 
 
@@ -57,11 +59,18 @@ def _lines(path: Path, rows: Iterable[tuple[int, list[Any]]], most_rows: int) ->
         if count := len(row) - row.count(""):
             filled.append((number, row))
             cells += count
-        if len(filled) > most_rows + _ROOM_FOR_TITLES or cells > MAX_CELLS:
+        if len(filled) > most_rows + _ROOM_FOR_TITLES or cells > MAX_CELLS + _ROOM_FOR_TITLES:
             raise InputError(
                 f"{path}: the table is too large. The limits are {most_rows:,} rows and {MAX_CELLS:,} cells."
             )
-    tidied = ((number, [_entry(cell) for cell in row]) for number, row in filled)
+    with suppress(TypeError):
+        if _NEEDS_NO_TIDYING.fullmatch("".join(chain.from_iterable(row for _, row in filled[_ROOM_FOR_TITLES:]))):
+            return _tidied(filled[:_ROOM_FOR_TITLES]) + filled[_ROOM_FOR_TITLES:]
+    return _tidied(filled)
+
+
+def _tidied(lines: list[tuple[int, list[Any]]]) -> list[Line]:
+    tidied = ((number, [_entry(cell) for cell in row]) for number, row in lines)
     return [(number, row) for number, row in tidied if row.count("") < len(row)]
 
 
@@ -116,7 +125,7 @@ def _numbered_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int,
     for row in reader:
         # A real cell may span lines too, but it does not hold a row's worth of separators.
         width = max(width, len(row))
-        if any("\n" in cell and cell.count(separator) >= width - 1 for cell in row):
+        if reader.line_num > number and any("\n" in cell and cell.count(separator) >= width - 1 for cell in row):
             raise InputError(f"{path}, line {number}: a quotation mark is left open and swallows the next lines.")
         yield number, row
         number = reader.line_num + 1

@@ -1,14 +1,32 @@
 """Finding the table in a file: its header, its rows and the numbers in its columns."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
 from excel_nn.errors import InputError, unknown
 from excel_nn.tables.bounds import Bounds, without_totals
-from excel_nn.tables.numbers import decimal_mark, mostly_fractions, readings
-from excel_nn.tables.sources import Entry, Line, Source, entry_text, read_source, tidy
+from excel_nn.tables.dates import DAY_FIRST, MONTH_FIRST, date_readings
+from excel_nn.tables.numbers import decimal_mark, mostly_fractions, plain_numbers, readings
+from excel_nn.tables.sources import Entry, Source, entry_text, read_source, tidy
+
+_MARKS = {"point": ".", "comma": ","}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user has said about a file. `decimal` and `dates` settle only cells that could be read either way."""
+
+    sheet: str = ""
+    decimal: str = "auto"
+    header: bool | None = None
+    dates: str = "auto"
+
+    def __post_init__(self) -> None:
+        for key, known in (("decimal", ["auto", *_MARKS]), ("dates", ["auto", DAY_FIRST, MONTH_FIRST])):
+            if getattr(self, key) not in known:
+                raise InputError(f"{key}: there is {unknown('choice', str(getattr(self, key)), known)}")
 
 
 @dataclass(eq=False)
@@ -27,7 +45,7 @@ class Table:
     columns: list[Column]
     lines: list[int]
     skipped: list[int]
-    decimal: str = ""
+    hints: Hints
 
     def column(self, name: str) -> Column:
         exact = [column for column in self.columns if column.name == name]
@@ -48,17 +66,38 @@ class Table:
             del pieces[:count]
         return [name for name in names if name]
 
-    def numbers(self, column: Column, rows: Iterable[int]) -> list[float]:
+    def numbers(self, column: Column, rows: Sequence[int]) -> list[float]:
+        if self.hints.decimal not in _MARKS and (plain := plain_numbers([column.entries[row] for row in rows])):
+            return plain
         found = {row: readings(column.entries[row]) for row in rows}
         for row, values in found.items():
             if not values:
                 raise self._fault(column, row, "is not a number. Correct it, or leave the cell empty.")
         unsettled = [row for row, values in found.items() if len(set(values.values())) > 1]
-        mark = (self.decimal or self._decimal_mark(column, unsettled)) if unsettled else ""
+        mark = (_MARKS.get(self.hints.decimal) or self._decimal_mark(column, unsettled)) if unsettled else ""
         if unsettled and not mark:
             either = " or ".join(f"{value:.15g}" for value in found[unsettled[0]].values())
             raise self._fault(column, unsettled[0], f"may be {either}. Add --decimal point or --decimal comma.")
         return [values[mark if mark in values else next(iter(values))] for values in found.values()]
+
+    def dates(self, column: Column, rows: Sequence[int]) -> list[float]:
+        """Day numbers. One date such as 25/03/2026 settles the order of day and month for its column."""
+        found = {row: date_readings(column.entries[row]) for row in rows}
+        orders = {DAY_FIRST, MONTH_FIRST}
+        for row, values in found.items():
+            if not values:
+                raise self._fault(column, row, "is not a date. Correct it, or leave the cell empty.")
+            if not (orders := orders & values.keys()):
+                raise self._fault(column, row, "has its day and month the other way round from the dates above it.")
+        if self.hints.dates in orders:
+            orders = {self.hints.dates}
+        for row, values in found.items() if len(orders) > 1 else ():
+            if values[DAY_FIRST] != values[MONTH_FIRST]:
+                raise self._fault(
+                    column, row, "may start with the day or the month. Add --dates day-first or --dates month-first."
+                )
+        order = orders.pop()
+        return [values[order] for values in found.values()]
 
     def _decimal_mark(self, column: Column, unsettled: list[int]) -> str:
         """Settle cells such as 1,234 by the rest of their column, or else by the file's habit."""
@@ -84,15 +123,16 @@ def _key(name: str) -> str:
     return tidy(name.replace("_", " ")).casefold()
 
 
-def read_table(path: Path, most_rows: int, sheet: str = "", decimal: str = "", has_header: bool | None = None) -> Table:
-    """`decimal` is "." or ","; it settles only the numbers that could be read either way."""
-    source = read_source(path, most_rows, sheet)
+def read_table(path: Path, most_rows: int, hints: Hints) -> Table:
+    source = read_source(path, most_rows, hints.sheet)
     if not source.lines:
         raise InputError(f"{path}: there is no table in it.")
     width = max(len(row) for _, row in source.lines)
-    lines: list[Line] = [(number, row + [""] * (width - len(row))) for number, row in source.lines]
+    lines = [
+        line if len(line[1]) == width else (line[0], line[1] + [""] * (width - len(line[1]))) for line in source.lines
+    ]
     start, looks_like_header = Bounds(lines).start()
-    has_header = looks_like_header if has_header is None else has_header
+    has_header = looks_like_header if hints.header is None else hints.header
     if has_header is None:
         raise InputError(f"{path}, line {lines[start][0]}: is this a header or a sample? Add --header or --no-header.")
     header = lines[start][1] if has_header else []
@@ -108,13 +148,13 @@ def read_table(path: Path, most_rows: int, sheet: str = "", decimal: str = "", h
         if name != "" or entries.count("") < len(entries)
     ]
     skipped = sorted({number for number, _ in lines} - {lines[start][0], *numbers})
-    return Table(path, source, columns, numbers, skipped, decimal)
+    return Table(path, source, columns, numbers, skipped, hints)
 
 
 def _refuse_overlong_rows(path: Path, source: Source, start: int, body: set[int]) -> None:
     width = len(source.lines[start][1])
     for number, row in source.lines:
-        if number in body and any(entry != "" for entry in row[width:]):
+        if len(row) > width and number in body and any(entry != "" for entry in row[width:]):
             raise InputError(
                 f"{path}, line {number}: it has {len(row)} cells, but line {source.lines[start][0]} has {width}. "
                 f"Put quotes around any value with '{source.separator}' in it."

@@ -120,6 +120,11 @@ class Package:
                 return area
         raise InputError(f"{self.label}: {unknown('defined name', name, self.names)}")
 
+    def may_be_empty(self, area: Area) -> bool:
+        """Whether these very cells have a validation that admits empty ones."""
+        rules = self.xml(self.sheets[area.sheet]).iter(f"{MAIN}dataValidation")
+        return any(rule.get("sqref") == area.address() and rule.get("allowBlank") in ("1", "true") for rule in rules)
+
     @property
     def iterates(self) -> bool:
         return any(options.get("iterate") in ("1", "true") for options in self._workbook.iter(f"{MAIN}calcPr"))

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from excel_nn.errors import unknown
@@ -12,7 +14,9 @@ from excel_nn.locales import LANGUAGES
 from excel_nn.models import Floats
 from excel_nn.sheet import Rule
 from excel_nn.sheet.formula import stored_number
-from excel_nn.tables import Labelled
+from excel_nn.tables import Selection, Table
+
+TOLERANCE = 1e-9
 
 Inputs = Mapping[str, Floats]
 Results = dict[str, Any]
@@ -27,6 +31,33 @@ class Notice:
 
 
 NOTICE = Notice()
+
+
+@dataclass(frozen=True)
+class Within:
+    """Expected numbers that have their own absolute tolerance. NaN stands for an empty cell."""
+
+    values: Floats | float
+    tolerance: Floats | float
+
+    @classmethod
+    def usual(cls, values: Any) -> "Within":
+        numbers = np.asarray(values, np.float64)
+        return cls(numbers, TOLERANCE * np.maximum(1, np.abs(numbers)))
+
+    def pairs(self) -> list[tuple[float, float]]:
+        """Each value with its tolerance, row by row."""
+        values, tolerances = np.broadcast_arrays(self.values, self.tolerance)
+        return list(zip(values.ravel().tolist(), tolerances.ravel().tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class FromTable:
+    """The keys that a user's table fills in, and what "auto" means for other keys with such a table."""
+
+    filled: dict[str, Any]
+    automatic: dict[str, Any]
+    selection: Selection
 
 
 def obeying(rule: Rule) -> PlainValidator:
@@ -75,12 +106,13 @@ class Lesson(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    takes_data: ClassVar[bool] = False
+    # How long a user's table may be; 0 if the lesson takes none.
+    most_rows: ClassVar[int] = 0
+    classifies: ClassVar[bool] = False
     lang: Annotated[str, AfterValidator(_known_language)] = "en"
 
     @classmethod
-    def from_data(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The keys that a user's table fills in, and what "auto" means for other keys with such a table."""
+    def from_table(cls, table: Table, target: str, features: list[str]) -> FromTable:
         raise NotImplementedError
 
     def draw(self, book: LessonBook) -> None:

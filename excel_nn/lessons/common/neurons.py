@@ -7,8 +7,8 @@ from excel_nn.sheet.functions import EXP, MIN, SUMPRODUCT
 _LARGEST_EXPONENT = 700
 
 
-def sigmoid(signal: Expr) -> Expr:
-    return 1 / (1 + EXP(MIN(-signal, _LARGEST_EXPONENT)))
+def sigmoid(signal: Expr, height: Expr | float = 1) -> Expr:
+    return height / (1 + EXP(MIN(-signal, _LARGEST_EXPONENT)))
 
 
 def layer(inputs: Cells, weights: Cells) -> tuple[Cells, Cells]:

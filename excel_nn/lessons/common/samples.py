@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, ValidationInfo
 
-from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, Name, obeying, one_each
+from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, FromTable, Lesson, Name, obeying, one_each
 from excel_nn.sheet import Rule
+from excel_nn.tables import Labelled, Table, labelled
 
 MEASUREMENT = Rule(-1e15, 1e15)
 
@@ -45,5 +46,23 @@ PER_FEATURE = AfterValidator(_per_feature)
 Measurement = Annotated[float, obeying(MEASUREMENT)]
 Samples = Annotated[list[list[Measurement]], Field(min_length=2), RECTANGULAR, AfterValidator(_within_limits)]
 Point = Annotated[list[Measurement], LISTED, PER_FEATURE]
-FeatureNames = Annotated[list[Annotated[Name, BeforeValidator(_shortened)]], PER_FEATURE]
+Heading = Annotated[Name, BeforeValidator(_shortened)]
+FeatureNames = Annotated[list[Heading], PER_FEATURE]
 ClassLabel = Name | StrictInt
+
+
+class Classifier(Lesson):
+    """A lesson that can learn from a table of labelled samples."""
+
+    most_rows = MAX_ROWS
+    classifies = True
+
+    @classmethod
+    def from_table(cls, table: Table, target: str, features: list[str]) -> FromTable:
+        data = labelled(table, target, features)
+        return FromTable(*cls.keys_from(data), data.selection)
+
+    @classmethod
+    def keys_from(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The filled and the automatic keys."""
+        raise NotImplementedError

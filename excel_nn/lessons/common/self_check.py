@@ -1,19 +1,17 @@
 """The sheet on which the reader's own spreadsheet vouches for the inputs and the results."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from excel_nn.engines.open_book import flatten
-from excel_nn.lessons.common.lesson import NOTICE, Results
+from excel_nn.lessons.common.lesson import NOTICE, Results, Within
 from excel_nn.lessons.common.page import BAD_INPUT, INPUTS_CHANGED, MATCHES, MISMATCH, LessonBook, note, section
 from excel_nn.locales import _
-from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, Text, theme
+from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Rule, Stack, Text, theme
 from excel_nn.sheet.formula import Reference
 from excel_nn.sheet.functions import AND, CHOOSE, COUNT, IF, IFERROR, INDEX, ISTEXT, MATCH, MIN, SUMPRODUCT, SUMXMY2
-from excel_nn.xlsx import Value
-
-TOLERANCE = 1e-9
 
 
 def draw_self_check(book: LessonBook, expected: Results) -> Block:
@@ -22,15 +20,18 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
 
     def as_built(name: str, values: object) -> Cells:
         cells = book.names[name]
-        copy = Cells(flatten(values), cells.width if isinstance(cells, Cells) else 1)  # type: ignore[arg-type]
+        flat = flatten(values.values if isinstance(values, Within) else values)
+        contents = [None if isinstance(value, float) and math.isnan(value) else value for value in flat]
+        copy = Cells(contents, cells.width if isinstance(cells, Cells) else 1)  # type: ignore[arg-type]
         copies.extend([Text(name, theme.LABEL), Grid(copy.rows)])
         return copy
 
     admitted = _admit_inputs(book)
     given = {name: entry.values for name, entry in book.inputs.items()}
     given |= {name: expected[name] for name in book.memory}
+    gappy = {name for name, entry in book.inputs.items() if entry.rule.may_be_empty}
     unchanged = _verdicts(
-        [SUMPRODUCT(book.names[name].differs(as_built(name, values)) * 1).equals(0) for name, values in given.items()]
+        [_same(book.names[name], as_built(name, values), name in gappy) for name, values in given.items()]
     )
     results = {name: values for name, values in expected.items() if name not in given}
     agreeing = _verdicts(
@@ -82,18 +83,30 @@ def _verdicts(conditions: Sequence[Operand]) -> Cells:
     return Cells.column(Cell(IFERROR(IF(condition, 1, 0), 0), guarded=False) for condition in conditions)
 
 
+def _same(live: Reference, built: Cells, may_be_empty: bool) -> Expr:
+    same = SUMPRODUCT(live.differs(built) * 1).equals(0)
+    # An empty cell equals 0.
+    return AND(same, COUNT(live).equals(COUNT(built))) if may_be_empty else same
+
+
 def _agrees(live: Reference, built: Cells, values: object) -> Expr:
-    flat: list[Value] = flatten(values)
-    if isinstance(flat[0], str):
+    if not isinstance(values, Within) and isinstance(flatten(values)[0], str):
         return AND(*(cell.equals(saved) for cell, saved in zip(live, built, strict=True)))
-    allowed = float(f"{np.sum(np.square(TOLERANCE * np.maximum(1, np.abs(np.array(flat))))):.1g}")
-    return AND(COUNT(live).equals(len(live)), SUMXMY2(live, built) <= 2 * allowed)
+    pairs = (values if isinstance(values, Within) else Within.usual(flatten(values))).pairs()
+    tolerances = [tolerance for value, tolerance in pairs if not math.isnan(value)]
+    counted, allowed = COUNT(live).equals(len(tolerances)), float(f"{np.sum(np.square(tolerances)):.1g}")
+    if not tolerances:
+        return counted
+    if len(tolerances) < len(live):
+        # As built, only the end of a column is empty.
+        live, built = (Cells.column(list(cells)[: len(tolerances)]) for cells in (live, built))
+    return AND(counted, SUMXMY2(live, built) <= 2 * allowed)
 
 
 def _admit_inputs(book: LessonBook) -> Block:
     """Fill in the guard, and the message that names the first input that cannot be used."""
     own_rules = [
-        (f"{entry.label} ({name})", entry.rule.holds(entry.cells), _advice(len(entry.cells), entry.rule.describe()))
+        (f"{entry.label} ({name})", entry.rule.holds(entry.cells), _advice(len(entry.cells), entry.rule))
         for name, entry in book.inputs.items()
     ]
     labels, conditions, advice = zip(*own_rules, *book.requirements, strict=True)
@@ -105,7 +118,9 @@ def _admit_inputs(book: LessonBook) -> Block:
     return Grid(zip(admitted, messages, strict=True))
 
 
-def _advice(count: int, wanted: str) -> str:
+def _advice(count: int, rule: Rule) -> str:
+    if rule.may_be_empty:
+        return _("each cell must hold {wanted}. Look for the red cell.").format(wanted=rule.describe())
     return (_("type {wanted}.") if count == 1 else _("it must have {count} cells, each with {wanted}.")).format(
-        wanted=wanted, count=count
+        wanted=rule.describe(), count=count
     )

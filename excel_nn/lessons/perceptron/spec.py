@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from excel_nn.errors import InputError
 from excel_nn.lessons.common.lesson import NOTICE, Inputs, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import ClassLabel, Point
+from excel_nn.lessons.common.samples import Classifier, ClassLabel, Point
 from excel_nn.lessons.perceptron.neuron import NeuronLesson
 from excel_nn.lessons.perceptron.sheets import PerceptronSheets
 from excel_nn.models import Floats, perceptron
@@ -33,9 +33,7 @@ def _affordable_epochs(keys: dict[str, Any]) -> int:
     return min(_USUAL_EPOCHS, max(_FEWEST_EPOCHS, _USUAL_FORMULAS // _formulas_per_epoch(keys["samples"])))
 
 
-class Perceptron(NeuronLesson):
-    takes_data = True
-
+class Perceptron(NeuronLesson, Classifier):
     use_bias: Annotated[int, obeying(Switch())] = 0
     scaling: Literal["none", "standard"] = "none"
     order: Literal["given", "mixed"] = "given"
@@ -64,7 +62,7 @@ class Perceptron(NeuronLesson):
         return epochs
 
     @classmethod
-    def from_data(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
+    def keys_from(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
         chosen = data.selection
         if len(chosen.classes) != 2:
             raise InputError(

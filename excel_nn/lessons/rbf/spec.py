@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import NOTICE, Inputs, Lesson, Results, obeying
+from excel_nn.lessons.common.lesson import NOTICE, Inputs, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import PER_SAMPLE, ClassLabel, FeatureNames, Point, Samples
+from excel_nn.lessons.common.samples import PER_SAMPLE, Classifier, ClassLabel, FeatureNames, Point, Samples
 from excel_nn.lessons.rbf import decision_map
 from excel_nn.lessons.rbf.sheets import SIGMA, RbfSheets
 from excel_nn.models import Floats, Integers, rbf
@@ -31,9 +31,7 @@ def _best_sigma(keys: dict[str, Any]) -> float:
     return rbf.best_sigma(_scaled(keys["samples"], keys["scaling"]), _class_numbers(keys["classes"]))
 
 
-class Rbf(Lesson):
-    takes_data = True
-
+class Rbf(Classifier):
     samples: Samples
     classes: Annotated[list[ClassLabel], PER_SAMPLE]
     unknown_sample: Point
@@ -60,7 +58,7 @@ class Rbf(Lesson):
         return scaling
 
     @classmethod
-    def from_data(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
+    def keys_from(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
         filled = {"samples": data.samples, "classes": data.labels, "feature_names": data.selection.features}
         return filled, {"scaling": "standard", "unknown_sample": data.samples[0]}
 

@@ -1,0 +1,1 @@
+"""What the three sigmoid templates share, and the working sheets of each."""
