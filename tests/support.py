@@ -58,7 +58,7 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "rbf-crowd": _rbf(4, 3, 25, scaling="standard"),
     "rbf-line": _rbf(1, 2, 5, scaling="none"),
     "rbf-map": _rbf(2, 2, 3, scaling="standard"),
-    "sigmoid-fit-doses": ("sigmoid-fit", DOSES | {"sigmoids": 2, "spare_rows": 2}),
+    "sigmoid-fit-doses": ("sigmoid-fit", DOSES | {"sigmoids": 2, "spare_rows": 110}),
     "sigmoid-autofit-doses": ("sigmoid-autofit", DOSES | {"rows": 16}),
 }
 

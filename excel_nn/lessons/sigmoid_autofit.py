@@ -15,7 +15,7 @@ from excel_nn.lessons.sigmoids.spec import CurveLesson, curve_results, filled_ro
 from excel_nn.locales import _
 from excel_nn.models.sigmoids.curve import measured, positions
 from excel_nn.models.sigmoids.in_cells import fit_in_cells
-from excel_nn.sheet import Beside, Cell, Cells, Expr, Grid, Rule, Text, theme
+from excel_nn.sheet import Cell, Cells, Expr, Rule, Text, theme
 from excel_nn.sheet.functions import EXP, IF, MAX, MIN, OR
 
 USUAL_ROWS, MOST_ROWS = 200, 1000
@@ -78,12 +78,7 @@ class SigmoidAutofit(CurveLesson):
             (_("Midpoint"), midpoint),
         )
         search.draw()
-        book.page(
-            _("Workings"),
-            _("Workings"),
-            _("The rows that have both an x and a y. Each gap repeats a real point, which counts for nothing."),
-            Beside(Grid.table(*data.columns(), *search.row_columns()), data.summary()),
-        )
+        data.draw_workings(search.row_columns())
         front.draw_chart_data()
 
 

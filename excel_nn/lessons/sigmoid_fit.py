@@ -24,7 +24,7 @@ from excel_nn.lessons.sigmoids.trial_steps import TrialSteps, expect_trial
 from excel_nn.locales import _
 from excel_nn.models.sigmoids.curve import MAX_SIGMOIDS, Curve
 from excel_nn.models.sigmoids.fit import MAX_FITTED_ROWS, fit_sigmoids
-from excel_nn.sheet import Beside, Grid, Rule, theme
+from excel_nn.sheet import Rule, theme
 from excel_nn.sheet.formula import stored_number
 
 
@@ -127,12 +127,7 @@ class SigmoidFit(CurveLesson):
             remarks,
         )
         steps.draw()
-        book.page(
-            _("Workings"),
-            _("Workings"),
-            _("The rows that have both an x and a y. Each gap repeats a real point, which counts for nothing."),
-            Beside(Grid.table(*data.columns(), *steps.row_columns()), data.summary(*steps.statistics())),
-        )
+        data.draw_workings(steps.row_columns(), *steps.statistics())
         front.draw_chart_data(*steps.chart_columns())
 
 

@@ -159,12 +159,13 @@ class Stack(Block):
 class Beside(Block):
     """Panels side by side, each with columns of its own."""
 
-    def __init__(self, *blocks: Block) -> None:
+    def __init__(self, *blocks: Block, gutter: int = _GUTTER_PIXELS) -> None:
+        self.gutter = gutter
         self.panels = [Stack(block) for block in blocks]
 
     @cached_property
     def widths(self) -> list[int]:
-        return [width for panel in self.panels for width in (_GUTTER_PIXELS, *panel.widths)][1:]
+        return [width for panel in self.panels for width in (self.gutter, *panel.widths)][1:]
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
         start, heights = 0, []
@@ -173,3 +174,11 @@ class Beside(Block):
             heights.append(panel.place(canvas, top, left + start, widths[start:end]))
             start = end + 1
         return max(heights)
+
+
+def apart(*columns: Column) -> Block:
+    """A table with an empty column between its columns, for long ones that feed each other through other cells.
+
+    LibreOffice calculates long neighbouring columns together, and then takes such a chain for a circle.
+    """
+    return Beside(*map(Grid.table, columns), gutter=4)

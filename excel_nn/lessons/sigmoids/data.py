@@ -10,10 +10,10 @@ from excel_nn.lessons.sigmoids.formula import position_of
 from excel_nn.locales import _
 from excel_nn.models.sigmoids.curve import coefficient_count
 from excel_nn.models.sigmoids.fit import LARGEST_NUMBER, SMALLEST_RANGE
-from excel_nn.sheet import Axis, Block, Cell, Cells, Expr, Grid, Operand, Series, theme
+from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Expr, Grid, Operand, Series, theme
 from excel_nn.sheet.book import Named
 from excel_nn.sheet.functions import AND, COUNT, IF, IFERROR, INDEX, LN, MATCH, MAX, MIN, SMALL, SUM, SUMPRODUCT
-from excel_nn.sheet.layout import Column
+from excel_nn.sheet.layout import Column, apart
 from excel_nn.sheet.rules import NumberOrNothing
 from excel_nn.sheet.theme import Look
 
@@ -126,11 +126,15 @@ class CurveData:
         size = 8 if len(self.spec.data_x) <= 200 else 3
         return Series(_("Data"), self.drawn_x, self.ys, theme.INK, marker="circle", size=size)
 
-    def columns(self) -> list[Column]:
-        logarithms: list[Column] = [("ln x", self.positions), (_("x on the chart"), self.drawn_x)]
-        return [(_("Used"), self.used), ("x", self.xs), ("y", self.ys), *(logarithms if self.spec.log_x else [])]
+    def draw_workings(self, columns: list[Column], *statistics: tuple[str, Cell]) -> None:
+        logarithms: list[Column] = (
+            [("ln x", self.positions), (_("x on the chart"), self.drawn_x)] if self.spec.log_x else []
+        )
+        table = apart((_("Used"), self.used), ("x", self.xs), ("y", self.ys), *logarithms, *columns)
+        summary = _("The rows that have both an x and a y. Each gap repeats a real point, which counts for nothing.")
+        self.book.page(_("Workings"), _("Workings"), summary, Beside(table, self._statistics(*statistics)))
 
-    def summary(self, *more: tuple[str, Cell]) -> Block:
+    def _statistics(self, *more: tuple[str, Cell]) -> Block:
         return Grid.fields(
             (_("Rows used"), self.count),
             (_("x for gaps"), self.stand_in[0]),

@@ -11,7 +11,7 @@ from excel_nn.models.sigmoids import in_cells as method
 from excel_nn.models.sigmoids.polish import FARTHEST_SIGNAL
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, theme
 from excel_nn.sheet.functions import EXP, IF, INDEX, MATCH, MAX, MIN, ROUND, SMALL, SUM, SUMPRODUCT
-from excel_nn.sheet.layout import Column, headers
+from excel_nn.sheet.layout import Column, apart, headers
 
 _FIGURE = theme.NUMBER.digits(4)
 _KEPT = theme.RESULT.digits(4)
@@ -256,7 +256,7 @@ class SearchSteps:
             _("Sigmoids"),
             _("The sigmoid of each try, at each point"),
             _("s = 1 / (1 + EXP(−slope·(t − centre))), where t is x scaled to run from 0 to 1."),
-            Grid.table(
+            apart(
                 (_("Try"), [*labels, *rows]),
                 *((str(n), [*each.heads, *each.values]) for n, each in enumerate(tries, 1)),
             ),
