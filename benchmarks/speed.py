@@ -44,6 +44,14 @@ book = openpyxl.load_workbook("converted/plain.xlsx", data_only=True, read_only=
 ((sheet, cell),) = book.defined_names[{name!r}].destinations
 assert book[sheet][cell.replace("$", "")].value is not None
 """
+CURVE_FIT = """
+import numpy as np
+from scipy.optimize import curve_fit
+from scipy.special import expit
+x, y = np.loadtxt("curve.csv", delimiter=",", skiprows=1, unpack=True)
+start = [np.ptp(y), 8 / np.ptp(x), -np.median(x), y.min()]
+print(curve_fit(lambda x, c1, c2, c3, c4: c1 * expit(c2 * (x + c3)) + c4, x, y, start))
+"""
 STOCK_CHECK = "import formulas; formulas.ExcelModel().loads('book.xlsx').finish().calculate()"
 
 Command = list[str]
@@ -91,6 +99,18 @@ def compare(folder: Path, convert: Command, arguments: list[str], given: str, re
         show(f"`check` {label}", seconds(folder, [check]), seconds(folder, [python(STOCK_CHECK)], runs=1))
 
 
+def compare_fit(folder: Path, rows: int) -> None:
+    rng = np.random.default_rng(rows)
+    x = rng.uniform(0, 10, rows)
+    table = np.column_stack([x, np.tanh(x - 4) + rng.normal(0, 0.1, rows)])
+    np.savetxt(folder / "curve.csv", table, "%.8g", ",", header="x,y", comments="")
+    show(
+        f"`fit`, {rows:,} rows",
+        seconds(folder, [[*EXCEL_NN, "fit", "curve.csv"]]),
+        seconds(folder, [python(CURVE_FIT)]),
+    )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -100,6 +120,8 @@ def main() -> None:
         subprocess.run([*office, "--terminate_after_init"], check=True, capture_output=True)
         print("| Job | excel-nn | Instead | Ratio |\n|---|---|---|---|")
         show("`list`", seconds(folder, [[*EXCEL_NN, "list"]]), seconds(folder, [python("import openpyxl")]))
+        for rows in (50, 100_000):
+            compare_fit(folder, rows)
         for epochs in (15, 160, 1600):
             compare(folder, convert, ["perceptron", "--set", f"epochs={epochs}"], "learning_rate", "epochs_needed")
         for rows in (300, 3000):

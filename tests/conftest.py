@@ -2,11 +2,13 @@ import os
 from functools import cache
 
 import pytest
+import xlwings
 from hypothesis import settings
-from support import CASES
+from support import CASES, ENGINE_NAMES
+from xlwings_over_libreoffice import Excel
 
 import excel_nn
-from excel_nn.engines import ENGINES, start
+from excel_nn.engines import start
 from excel_nn.engines.libreoffice_engine import LibreOfficeEngine
 from excel_nn.engines.libreoffice_link import installation
 
@@ -42,10 +44,22 @@ def russian_libreoffice(needs_libreoffice):
     started.close()
 
 
-@pytest.fixture(params=[pytest.param(name, marks=[pytest.mark.excel] * (name == "excel")) for name in ENGINES])
+@pytest.fixture
+def mock_excel(libreoffice, monkeypatch):
+    """Real xlwings, with LibreOffice in Excel's place."""
+    excel = Excel(libreoffice)
+    monkeypatch.setattr(xlwings.engines, "active", xlwings.main.Engine(excel))
+    return excel
+
+
+@pytest.fixture(params=ENGINE_NAMES)
 def engine(request):
     if request.param == "libreoffice":
         yield request.getfixturevalue("libreoffice")
+    elif request.param == "mock_excel":
+        request.getfixturevalue("mock_excel")
+        with start("excel") as started:
+            yield started
     else:
         with start(request.param) as started:
             yield started

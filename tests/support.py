@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import excel_nn
 from excel_nn.checking import described
 from excel_nn.comparison import compare
-from excel_nn.engines import OpenBook, start
+from excel_nn.engines import ENGINES, OpenBook, start
 from excel_nn.engines.formualizer_engine import FormualizerEngine
 from excel_nn.sheet import Book, Sheet
 from excel_nn.sheet.writing import write
@@ -18,6 +19,8 @@ from excel_nn.xlsx.package import MAIN, position
 
 ROOT = Path(__file__).parent.parent
 TEMPLATES = list(excel_nn.list_templates())
+ENGINE_NAMES = [pytest.param(name, marks=[pytest.mark.excel] * (name == "excel")) for name in ENGINES]
+also_through_xlwings = pytest.mark.parametrize("engine", [*ENGINE_NAMES, "mock_excel"], indirect=True)
 
 
 def clouds(features, classes, each, seed=0, apart=3.0):

@@ -3,7 +3,7 @@ import shutil
 
 import openpyxl
 import pytest
-from support import calculated, cli, quickly, tampered
+from support import ROOT, calculated, cli, quickly, tampered
 
 import excel_nn
 from excel_nn import InputError
@@ -74,3 +74,10 @@ def test_exit_statuses_and_one_unreadable_file_among_others(built, here):
     outcomes = {report["path"]: report["passed"] for report in json.loads(result.stdout)["workbooks"]}
     assert outcomes == {"cut.xlsx": False, "foreign.xlsx": False, "good.xlsx": True, "wrong.xlsx": False}
     assert (here / "good.xlsx").read_bytes() == good.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "tests" / "released").rglob("*.xlsx")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_workbooks_of_earlier_releases_still_pass(path):
+    assert excel_nn.check(path, ["formualizer"]).passed

@@ -1,6 +1,7 @@
 """The `excel-nn` command: parse arguments, call the Python API, print."""
 
 import io
+import os
 import signal
 import sys
 
@@ -15,6 +16,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # Not every console can show every letter.
+    # On matrices as thin as ours, BLAS threads only wait for each other: three times slower on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that no draft file or LibreOffice is left behind.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

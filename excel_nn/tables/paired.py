@@ -37,6 +37,8 @@ def _holds_dates(column: Column) -> bool:
 
 def _choose(table: Table, x_name: str, y_name: str) -> tuple[Column, Column, dict[Column, str]]:
     x, y = (table.column(name) if name else None for name in (x_name, y_name))
+    called = {column.name.casefold(): column for column in table.columns if column not in (x, y)}
+    x, y = x or called.get("x"), y or called.get("y")
     if x is not None and x is y:
         raise InputError(f"{table.path}: '{x.name}' is both x and y. Name two different columns.")
     others = [column for column in table.columns if column not in (x, y)]
@@ -61,7 +63,7 @@ def _choose(table: Table, x_name: str, y_name: str) -> tuple[Column, Column, dic
 
 
 def paired(table: Table, x_name: str = "", y_name: str = "") -> Paired:
-    """By default y is the last column of numbers, and x the first other column of numbers or dates."""
+    """Unless columns are called x and y, y is the last column of numbers, and x the first other of numbers or dates."""
     x, y, reasons = _choose(table, x_name, y_name)
     gaps = zip(map(lacks_number, x.entries), map(lacks_number, y.entries), strict=True)
     rows = [row for row, gap in enumerate(gaps) if gap == (False, False)]

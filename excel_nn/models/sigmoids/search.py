@@ -133,16 +133,13 @@ class Search:
                     break
             yield beam.take([0])
 
-    def _finished(self, shape: Shapes) -> tuple[Shapes, float]:
-        shape, errors = polish(self.points, shape, min(100, 30 * shape.slopes.size), 1e-8)
-        return shape, errors[0] + self.scatter
-
-    def _curve(self, shapes: Shapes) -> Curve:
-        return self.units.restored(curve_of(self.points, shapes), self.log_x)
+    def _finished(self, start: Shapes) -> Curve:
+        shape, _ = polish(self.points, start, min(100, 30 * start.slopes.size), 1e-8)
+        return self.units.restored(curve_of(self.points, shape), self.log_x)
 
     def best(self, count: int) -> Curve:
         shape = next(shape for shape in self._levels() if shape.slopes.size == count)
-        return self._curve(self._finished(shape)[0])
+        return self._finished(shape)
 
     def best_of_any_count(self) -> Curve:
         """Add sigmoids until two in a row fail to lower the criterion."""
@@ -153,11 +150,13 @@ class Search:
             return self.best(1)
         tried: list[tuple[float, int, Shapes]] = []
         for count, start in zip(range(1, most + 1), self._levels(), strict=False):
-            shape, error = self._finished(start)
+            # Enough to compare counts by; only the winner is finished.
+            shape, (error,) = polish(self.points, start, 3, 1 / self.rows)
+            error += self.scatter
             tried.append((_criterion(error, count, self.rows, evidence), count, shape))
             if count - min(tried)[1] == 2 or error < _EXACT**2:
                 break
-        return self._curve(min(tried)[2])
+        return self._finished(min(tried)[2])
 
 
 def _criterion(mean_square: float, count: int, rows: int, evidence: float) -> float:
