@@ -49,6 +49,9 @@ class Calc:
         self.book = self.desktop.loadComponentFromURL(url, "_blank" if hidden else "_default", 0, options)
         if not self.book:
             raise OSError("it cannot read the file")
+        if not hidden:
+            # In a small window the chart would be out of sight.
+            self.book.CurrentController.Frame.ContainerWindow.IsMaximized = True
 
     def attach(self, url: str) -> bool:
         """Take the workbook from among the open ones, if it is there."""
