@@ -16,6 +16,8 @@ from excel_nn.models.sigmoids.fit import MAX_FITTED_ROWS, Fit, fit_sigmoids
 from excel_nn.models.sigmoids.trial import STEPS
 from excel_nn.tables import Hints, Paired, Selection, XKind, paired, read_table
 
+_OTHER_FILES = (".xls", ".xlsm", ".ods", ".csv", ".json", ".txt")
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -55,7 +57,10 @@ def fit(
     if lang not in LANGUAGES:
         raise InputError(f"There is {unknown('language', lang, LANGUAGES)}")
     earlier = start if isinstance(start, Curve | None) else _saved_curve(Path(start))
-    points = paired(read_table(path, MAX_FITTED_ROWS, Hints(sheet, decimal, header, dates)), x, y)
+    if output is not None and Path(output).suffix.lower() in _OTHER_FILES:
+        raise InputError(f"{output}: the workbook can be written only as .xlsx.")
+    table = read_table(path, MAX_FITTED_ROWS, Hints(sheet, decimal, header, dates))
+    points = paired(table, x, table.split_names(y))
     try:
         curve = fit_sigmoids(
             points.x, points.y, sigmoids, method=method, log_x=log_x, seed=seed, steps=steps, start=earlier

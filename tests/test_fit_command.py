@@ -29,7 +29,7 @@ def write(folder, **columns):
     return folder / "table.csv"
 
 
-def points(path, x="", y="", **hints):
+def points(path, x="", y=(), **hints):
     return paired(read_table(path, 10**6, Hints(**hints)), x, y)
 
 
@@ -47,9 +47,13 @@ def points(path, x="", y="", **hints):
         ),
         (
             {"": range(1, 9), "dose": range(8), "other": Y[::-1], "effect": Y},
-            {"column 1": "an identifier", "other": "not chosen"},
+            {"column 1": "an identifier", "other": "neither x nor y"},
         ),
         ({"id": range(8), "effect": Y}, {}),
+        (
+            {"replicate": [1, 2] * 4, "dose": range(8), "mean": Y, "SD": Y[::-1]},
+            dict.fromkeys(["replicate", "SD"], "named like a spread, a count or a replicate's number"),
+        ),
         ({"Y": Y, "X": range(8)}, {}),
     ],
 )
@@ -67,6 +71,7 @@ def test_the_default_columns(tmp_path, columns, left_out):
         "%d/%m/%Y",
         "%m/%d/%y",
         "%Y/%m/%d",
+        "%Y%m%d",
         "%d %b %Y",
         "%B %d, %Y",
         "%d-%b-%y",
@@ -93,6 +98,47 @@ def test_dates_in_any_spelling_are_spreadsheet_days(tmp_path, spelling):
 def test_month_names_months_and_times(tmp_path, texts, days, kind):
     found = points(write(tmp_path, when=texts, effect=Y[:3]))
     assert (found.x, found.x_kind) == (days, kind)
+
+
+@pytest.mark.parametrize(
+    ("texts", "complaint"),
+    [
+        (["Mar 10", "Mar 17", "Mar 24"], "without its year"),
+        (["Mar-25", "Apr-01", "Apr-08"], "without its year"),
+        (["10-Mar", "17-Mar", "24-Mar"], "without its year"),
+        (["01.03", "08.03", "15.03"], "without its year"),
+        (["22:00", "23:00", "01:00"], "line 4.*past midnight"),
+    ],
+)
+def test_dates_that_could_be_misread_are_refused(tmp_path, texts, complaint):
+    with pytest.raises(InputError, match=complaint):
+        points(write(tmp_path, when=texts, effect=Y[:3]))
+
+
+def test_a_column_of_times_goes_with_the_dates_before_it(tmp_path):
+    found = points(write(tmp_path, day=["05.04.2026"] * 2 + ["06.04.2026"], clock=["6:00", "12:00", "0:00"], od=Y[:3]))
+    assert (found.x, found.x_kind, found.selection.columns_left_out) == ([46117.25, 46117.5, 46118], "datetime", {})
+
+
+def test_replicates_are_pooled_and_a_table_that_runs_across_is_refused(tmp_path):
+    found = points(write(tmp_path, dose=[1, 2, 3], a=[4, "", 6], b=[7, 8, 9]), y=["a", "b"])
+    assert (found.x, found.y, found.selection.rows) == ([1, 3, 1, 2, 3], [4, 6, 7, 8, 9], 5)
+    (tmp_path / "wide.csv").write_text("\n".join(",".join(map(str, row)) for row in (range(8), Y, Y[::-1])))
+    with pytest.raises(InputError, match="x may run across"):
+        points(tmp_path / "wide.csv")
+
+
+def test_advice_is_given_only_where_it_applies(here):
+    doses = [0.01 * 2**n for n in range(16)]
+    effect = [round(float(expit(n - 8)) + 0.01 * (-1) ** n, 3) for n in range(16)]
+    plain = cli("fit", write(here, dose=doses, effect=effect), "--log-x").stdout
+    assert plain.splitlines()[-1].startswith("R²")
+    effect[13] = 0.1
+    path = write(here, dose=doses, other=Y * 2, effect=effect)
+    assert "add --log-x" in cli("fit", path).stdout
+    advised = cli("fit", path, "--log-x").stdout
+    assert "x = 81.92, y = 0.1 is far off" in advised
+    assert "--x and --y" in advised
 
 
 def test_date_cells_of_a_spreadsheet(tmp_path):
@@ -168,6 +214,7 @@ def test_json_can_be_resumed_from(here):
         (["--sigmoids", "many"], "from 1 to 8"),
         (["--method", "trial", "--start", "table.csv"], "not what excel-nn fit --json prints"),
         (["--dates", "us"], "day-first"),
+        (["-o", "curve.xls"], "only as .xlsx"),
     ],
 )
 def test_bad_options_give_one_line(here, arguments, complaint):
@@ -202,6 +249,7 @@ def test_the_workbook_holds_the_fit_the_headings_as_text_and_nothing_else(here):
     fitted = excel_nn.fit(path, "out", lang="kk")
     assert fitted.path == here.joinpath("out", "sigmoid-fit.xlsx").relative_to(here)
     assert excel_nn.run(fitted.path, get=["rmse"]) == {"rmse": pytest.approx(fitted.curve.rmse)}
+    assert excel_nn.run(fitted.path, {"new_x": DAYS[3]}, ["new_y"])["new_y"][0] == pytest.approx(Y[3], abs=0.1)
     sheet = openpyxl.load_workbook(fitted.path).worksheets[0]
     assert [(cell.value, cell.data_type) for cell in sheet["B"][5:7]] == [("=1+1", "s"), (datetime(2026, 2, 20), "d")]
     assert not any(

@@ -146,6 +146,39 @@ def test_a_rise_in_the_last_rows_of_noisy_data_is_no_plateau():
         assert (fit.midpoints, fit.plateaus[1]) == ([None], None)
 
 
+def test_a_sum_claims_no_plateau_beyond_the_data():
+    x = np.arange(1.0, 21)
+    fit = fit_sigmoids(x, np.log(x) + 0.005 * NOISE[:20], "auto")
+    assert (fit.count > 1, fit.plateaus[1]) == (True, None)
+
+
+def test_a_jump_in_noisy_data_is_placed_as_widely_as_it_fits():
+    covered = []
+    for problem in (draw("hard", seed) for seed in range(250)):
+        if isinstance(found := fit_sigmoids(problem.x, problem.y).midpoints[0], Jump):
+            covered.append(found.after <= problem.midpoint <= found.before)
+    assert len(covered) > 15
+    assert np.mean(covered) > 0.9
+
+
+def test_a_fast_decay_is_no_jump():
+    fit = fit_sigmoids(X, np.exp(-2 * X) * (1 + 0.01 * NOISE))
+    assert not np.isnan(fit.standard_errors).any()
+
+
+def test_one_slip_gets_no_spike_of_its_own():
+    y = expit(2 * X) + 0.01 * NOISE
+    y[30] = 0.1
+    fit = fit_sigmoids(X, y, "auto")
+    assert (fit.count, fit.rss) == (1, pytest.approx(least_rss(X, y)))
+
+
+@pytest.mark.parametrize(("x", "y"), [(2000 + X, 1e6 * expit(X)), (X, 1e-6 * expit(X))], ids=["years", "millionths"])
+def test_trial_starts_afresh_from_a_curve_of_other_data(x, y):
+    start = Curve(np.array([[80, 0.5, -9.0]]), 12)
+    assert fit_sigmoids(x, y, method="trial", steps=3000, start=start).r_squared > 0.99
+
+
 def literal_step(c, x, y):
     """The source's step, word for word, but for its division of 0 by 0."""
     error = abs(y - sigmoids(x, *c))
@@ -213,6 +246,8 @@ def test_trial_is_seeded_resumable_and_stops_when_it_stalls():
         (X, X, {"seed": -1}, "seed"),
         (X, X, {"steps": 0}, "steps"),
         (X, X, {"start": Curve(np.ones((1, 3)), 0)}, "Only the trial method"),
+        (X, X, {"start": Curve(np.ones((1, 3)), 0), "method": "trial", "count": 2}, "another number of sigmoids"),
+        (X, np.ma.masked_greater(X, 3.9), {}, r"y\[39\] is nan"),
     ],
 )
 def test_unusable_requests_are_explained(x, y, options, complaint):

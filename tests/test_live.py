@@ -8,6 +8,7 @@ import sys
 from contextlib import closing
 from datetime import datetime
 from decimal import Decimal
+from unittest.mock import Mock, PropertyMock
 
 import numpy as np
 import pytest
@@ -176,6 +177,23 @@ def test_a_missing_excel_is_explained_in_a_line(path, monkeypatch):
 def test_excels_dates_money_and_errors_become_cell_values():
     given = [datetime(2026, 4, 5, 12), Decimal("1.5"), 3, "#N/A", "text", True, None]
     assert list(map(excel_calls._value, given)) == [46117.5, 1.5, 3.0, CellError("#N/A"), "text", True, None]
+
+
+def test_on_macos_errors_are_read_from_the_cells_text(monkeypatch):
+    cells = Mock()
+    cells.options.return_value.value = [[1.0, None], [None, "a"]]
+    cells.api.string_value.get.return_value = [["1", ""], ["#DIV/0!", "a"]]
+    monkeypatch.setattr(excel_calls, "sys", Mock(platform="darwin"))
+    assert excel_calls.read_range(cells) == [[1, None], [CellError("#DIV/0!"), "a"]]
+    cells.options.assert_called_once_with(ndim=2, err_to_str=False)
+
+
+def test_other_open_books_in_the_cloud_do_not_get_in_the_way(users_book, path):
+    for name in ("budget.xlsx", path.name):
+        in_cloud = Mock()
+        in_cloud.name, type(in_cloud).fullname = name, PropertyMock(side_effect=xlwings.XlwingsError)
+        users_book.app.books.impl.opened.insert(0, in_cloud)
+    assert train(path, method="best").rmse == pytest.approx(rmse_in(users_book))
 
 
 def test_only_sigmoid_fit_can_be_trained(built):

@@ -50,8 +50,9 @@ def test_autofit_follows_the_limits_of_a_sigmoid_in_years_and_millions(built, li
         assert fitted[:21] == pytest.approx(y, rel=0, abs=2e-5 * np.ptp(y))
         assert fitted[:21] == pytest.approx(sheet_curve(book, x), rel=0, abs=1e-9 * np.ptp(y))
         assert (set(fitted[21:]), problems(book)) == ({""}, [])
-        is_open = shape in ("line", "growth", "decay")
-        assert (book.values("midpoint") == ["?"], "level off" in book.values("fit_warning")[0]) == (is_open, is_open)
+        warning = {"sigmoid": "", "step": "Too few points"}.get(shape, "The data do not level off")
+        assert book.values("fit_warning")[0][: len(warning) or None] == warning
+        assert book.values("midpoint") == ["?" if warning else pytest.approx(2000)]
 
 
 @pytest.mark.parametrize("shape", ["line", "step"])
@@ -72,6 +73,11 @@ def test_autofit_takes_200_rows_in_any_order_and_skips_gaps(autofit):
     assert paste(autofit, gappy_x, gappy_y).values("coefficients") == pytest.approx(whole)
     assert autofit.values("rows_used") == [50]
     assert "Rows left out for lack of an x or a y: 100." in np.ravel(autofit.read(Area("Fit", 1, 1, 30, 10)))
+
+
+def test_autofit_names_no_midpoint_in_a_wide_gap(autofit):
+    y = [1, 1.1, 0.9, 1, 1.05, 5, 5.1, 4.9, 5, 5.05]
+    assert paste(autofit, [1, 2, 3, 4, 5, 100, 101, 102, 103, 104], y).values("midpoint") == ["?"]
 
 
 def test_autofit_warns_of_a_dip(autofit):

@@ -80,7 +80,9 @@ def build(
 def fit(
     data: Annotated[Path, Argument(help="Your table: CSV, TSV, xlsx, xls or ods.")],
     x: Annotated[str, Option(metavar="COL", help="Default: the first other column of numbers or dates.")] = "",
-    y: Annotated[str, Option(metavar="COL", help="Default: the last column of numbers.")] = "",
+    y: Annotated[
+        str, Option(metavar="COL", help="Several, as A,B, are pooled. Default: the last column of numbers.")
+    ] = "",
     sigmoids: Annotated[str, Option(metavar="N|auto", help="From 1 to 8.")] = "auto",
     log_x: Annotated[bool, Option("--log-x", help="Fit against ln x, as for doses.")] = False,
     method: Method = "best",

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from typer import echo
 
 from excel_nn.cli.reports import show_json, show_left_out, show_rows_used
+from excel_nn.models.sigmoids.advice import outlier, suits_logarithms
 from excel_nn.models.sigmoids.uncertainty import Estimate, Jump
+from excel_nn.tables.paired import NOT_CHOSEN
 from excel_nn.xlsx.days import moment
 
 if TYPE_CHECKING:
-    from excel_nn import Fitted, Trained
+    from excel_nn import Fit, Fitted, Trained
 
 _UNDETERMINED = "not determined by the data"
+_EXACT = 1 - 1e-8
 _LAST_DAY = 2_958_465  # 31 December 9999
 
 
@@ -33,8 +37,8 @@ def _place(value: float, kind: str, error: float = 0) -> str:
     if kind == "number" or abs(value) > _LAST_DAY or value < -600_000:
         return f"{value:.12g}" if not error else _number(value, error)
     if kind == "time":
-        minutes, seconds = divmod(round(value * 86_400), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, hundredths = divmod(round(value * 8_640_000), 6000)
+        return f"{minutes // 60}:{minutes % 60:02}:{hundredths / 100:05.2f}".removesuffix(".00")
     day = moment(round(value) if kind == "date" else value)
     return f"{day.day} {day:%B %Y}" + ("" if kind == "date" else f", {day:%H:%M:%S}")
 
@@ -49,7 +53,7 @@ def _midpoint(found: Estimate | Jump | None, kind: str) -> str:
     if found is None:
         return _UNDETERMINED
     if isinstance(found, Jump):
-        return f"a jump somewhere between {_place(found.after, kind)} and {_place(found.before, kind)}"
+        return f"between {_place(found.after, kind)} and {_place(found.before, kind)}; too few points show the slope"
     error = f"{found.error:.2g}" if kind == "number" else _duration(found.error)
     return f"{_place(found.value, kind, found.error)} ± {error}"
 
@@ -80,35 +84,46 @@ def _document(fitted: Fitted) -> dict[str, Any]:
     }
 
 
+def _advice(fitted: Fitted) -> Iterator[str]:
+    curve, kind = fitted.curve, fitted.x_kind
+    if NOT_CHOSEN in fitted.data.columns_left_out.values():
+        yield "To fit other columns, name them with --x and --y. Replicates are pooled with --y A,B."
+    if kind == "number" and not curve.log_x and suits_logarithms(curve.x):
+        yield "x is spread over several decades. If it is a dose, add --log-x."
+    if curve.r_squared < _EXACT and (row := outlier(curve.y - curve.predict(curve.x))) is not None:
+        yield f"The point x = {_place(curve.x[row], kind)}, y = {curve.y[row]:.12g} is far off the curve. Is it right?"
+
+
+def _show_coefficients(curve: Fit) -> None:
+    is_sum, x = curve.count > 1, "ln x" if curve.log_x else "x"
+    echo(f"\ny = {'Σ ' * is_sum}c1/(1+exp(-c2*({x}+c3))) + c4, with standard errors:")
+    for index, (row, errors) in enumerate(zip(curve.coefficients, curve.standard_errors, strict=True), 1):
+        figures = (f"c{n} = {figure}" for n, figure in enumerate(map(_with_error, row, errors), 1))
+        echo("  " + f"Sigmoid {index}:  " * is_sum + "   ".join(figures))
+    echo(f"  c4 = {_with_error(curve.baseline, curve.baseline_error)}\n")
+
+
 def show_fitted(fitted: Fitted, as_json: bool) -> None:
     if as_json:
         show_json(_document(fitted))
         return
-    curve, data = fitted.curve, fitted.data
+    curve, data, kind = fitted.curve, fitted.data, fitted.x_kind
+    against = f"{'the logarithm of ' * curve.log_x}'{data.features[0]}'"
     what = "one sigmoid" if curve.count == 1 else f"a sum of {curve.count} sigmoids"
     how = "least squares" if curve.method == "best" else f"{curve.steps:,} trial steps"
-    echo(
-        f"Fitted '{data.target}' against {'the logarithm of ' * curve.log_x}'{data.features[0]}' with {what}, by {how}."
-    )
+    echo(f"Fitted '{data.target}' against {against} with {what}, by {how}.")
     show_rows_used(data)
+    echo(f"  x runs from {_place(curve.x.min(), kind)} to {_place(curve.x.max(), kind)}")
     show_left_out(data)
     echo(f"\nFormula, for an x in A2:\n{fitted.formula}")
-    echo(
-        f"\ny = {'Σ ' * (curve.count > 1)}c1/(1+exp(-c2*({'ln x' if curve.log_x else 'x'}+c3))) + c4, with standard "
-        f"errors:"
-    )
-    for index, (row, errors) in enumerate(zip(curve.coefficients, curve.standard_errors, strict=True), 1):
-        label = f"Sigmoid {index}:  " * (curve.count > 1)
-        echo(
-            f"  {label}"
-            + "   ".join(f"c{n} = {_with_error(*pair)}" for n, pair in enumerate(zip(row, errors, strict=True), 1))
-        )
-    echo(f"  c4 = {_with_error(curve.baseline, curve.baseline_error)}\n")
+    _show_coefficients(curve)
     for index, found in enumerate(curve.midpoints, 1):
-        echo(f"Midpoint{f' {index}' * (curve.count > 1)}: {_midpoint(found, fitted.x_kind)}")
+        echo(f"Midpoint{f' {index}' * (curve.count > 1)}: {_midpoint(found, kind)}")
     for side, level in zip(("Left", "Right"), curve.plateaus, strict=True):
         echo(f"{side} plateau: {_with_error(level.value, level.error) if level else _UNDETERMINED}")
     echo(f"RMSE: {curve.rmse:.6g}\nR²: {curve.r_squared:.6f}")
+    for advice in _advice(fitted):
+        echo(f"\n{advice}")
     if fitted.path:
         echo(f"\nWrote {fitted.path}; its formulas agree with NumPy.")
 

@@ -1,11 +1,13 @@
 """Calling Microsoft Excel through xlwings: finding it, waiting while it is busy, and its values."""
 
+import sys
 import time
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, TypeVar
 
+from excel_nn.engines.open_book import flatten
 from excel_nn.errors import InputError
 from excel_nn.xlsx import CellError, Rows, Value
 from excel_nn.xlsx.days import day_number
@@ -72,7 +74,14 @@ def _value(raw: Any) -> Value:
 
 def read_range(cells: Any) -> Rows:
     """A formula's empty text reads as None."""
-    return [[_value(raw) for raw in row] for row in cells.options(ndim=2, err_to_str=True).value]
+    # On macOS xlwings' err_to_str fails on more than one row, so the errors are taken from the cells' text.
+    is_mac = sys.platform == "darwin"
+    rows = [[_value(raw) for raw in row] for row in cells.options(ndim=2, err_to_str=not is_mac).value]
+    if is_mac:
+        for index, text in enumerate(flatten(cells.api.string_value.get())):
+            if text in _ERRORS:
+                rows[index // len(rows[0])][index % len(rows[0])] = CellError(str(text))
+    return rows
 
 
 def write_range(cells: Any, rows: Rows) -> None:

@@ -19,10 +19,11 @@ class ExcelWindow:
 
     def _find(self) -> Any:
         for book in (book for application in xlwings().apps for book in application.books):
-            # A new workbook has no file yet, and one in the cloud has only an address.
-            with suppress(OSError):
-                if self._path.samefile(book.fullname):
-                    return book
+            if book.name.casefold() == self._path.resolve().name.casefold():
+                # For a namesake in the cloud, xlwings may raise anything as it looks for a local path.
+                with suppress(Exception):
+                    if self._path.samefile(book.fullname):
+                        return book
         return None
 
     def _open(self) -> Any:

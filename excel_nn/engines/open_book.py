@@ -3,10 +3,12 @@
 import math
 import numbers
 from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time
 
 from excel_nn.engines.base import Engine
 from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
+from excel_nn.xlsx.days import day_number
 from excel_nn.xlsx.storing import store
 
 
@@ -20,6 +22,8 @@ def flatten(values: object) -> list[Value]:
         return [values]
     if isinstance(values, numbers.Real):
         return [float(values)]
+    if isinstance(values, date):
+        return [day_number(values if isinstance(values, datetime) else datetime.combine(values, time()))]
     if isinstance(values, Sequence):
         return [value for item in values for value in flatten(item)]
     return [str(values)]

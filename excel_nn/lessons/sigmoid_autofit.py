@@ -10,13 +10,13 @@ from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, prompts
 from excel_nn.lessons.sigmoids.data import CurveData
 from excel_nn.lessons.sigmoids.front import COEFFICIENT_WIDTH, Front
-from excel_nn.lessons.sigmoids.search_steps import SearchSteps, Try
+from excel_nn.lessons.sigmoids.search_steps import SearchSteps
 from excel_nn.lessons.sigmoids.spec import CurveLesson, curve_results, filled_rows
 from excel_nn.locales import _
 from excel_nn.models.sigmoids.curve import measured, positions
 from excel_nn.models.sigmoids.in_cells import fit_in_cells
 from excel_nn.sheet import Cell, Cells, Expr, Rule, Text, theme
-from excel_nn.sheet.functions import EXP, IF, MAX, MIN, OR
+from excel_nn.sheet.functions import EXP, IF, MAX, MIN, OR, SUMPRODUCT
 
 USUAL_ROWS, MOST_ROWS = 200, 1000
 # Where the data leave a coefficient undetermined, rounding moves it far more than it moves the curve.
@@ -62,7 +62,7 @@ class SigmoidAutofit(CurveLesson):
         row, level = search.coefficients()
         look = theme.RESULT.any_size(COEFFICIENT_WIDTH)
         front = Front(data, book.name("coefficients", Cells.row(row, look)), book.name("baseline", Cell(level, look)))
-        midpoint, warning = _verdict(front, search.winner)
+        midpoint, warning = _verdict(front, search)
         front.draw(
             _("Fit"),
             _("Paste your data, and the curve fits itself"),
@@ -82,24 +82,29 @@ class SigmoidAutofit(CurveLesson):
         front.draw_chart_data()
 
 
-def _verdict(front: Front, winner: Try) -> tuple[Cell, Cell]:
-    """The midpoint, if the data cover two thirds of the way to each plateau; else a warning."""
+def _verdict(front: Front, search: SearchSteps) -> tuple[Cell, Cell]:
+    """The midpoint, where the data show it; else a warning."""
+    winner, used = search.winner, front.data.used
     ends: list[Expr] = [sigmoid(winner.slope * (edge - winner.centre)) for edge in (0, 1)]
     if front.log_x:
         ends[0] = IF(front.data.least_x.equals(0), 0, ends[0])
     is_open = 2 * MAX(ends[0], 1 - ends[1]) > ends[1] - ends[0]
+    upper = SUMPRODUCT(used * (winner.values > 0.5))
+    rising = SUMPRODUCT((winner.values > 0.1) * (winner.values < 0.9))
+    is_sparse = OR(rising < 1, MIN(upper, front.data.count - upper) < 2)
+    too_few = IF(is_sparse, _("Too few points lie on the rise, or past it, to show where its middle is."), "")
     is_poor = front.r_squared < _POOR_R_SQUARED
     warning = Cell(
         IF(
             is_poor,
             _("One sigmoid fits these data poorly. They are noisy, or have a dip or a hump."),
-            IF(is_open, _("The data do not level off at both ends, so do not trust the curve beyond them."), ""),
+            IF(is_open, _("The data do not level off at both ends, so do not trust the curve beyond them."), too_few),
         ),
         theme.NOTE,
     )
     c3 = front.coefficients[2]
     place = EXP(MIN(-c3, 700)) if front.log_x else -c3
-    midpoint = Cell(IF(OR(is_poor, is_open), "?", place), front.data.x_look(theme.RESULT.any_size(COEFFICIENT_WIDTH)))
+    midpoint = Cell(IF(warning.equals(""), place, "?"), front.data.x_look(theme.RESULT.any_size(COEFFICIENT_WIDTH)))
     book = front.data.book
     book.highlight(warning, lambda _index: warning.differs(""), theme.BAD)
     if front.data.spec.x_kind == "number":

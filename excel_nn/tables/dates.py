@@ -7,7 +7,7 @@ from functools import cache
 
 from excel_nn.locales import LANGUAGES
 from excel_nn.tables.numbers import lacks_number
-from excel_nn.tables.sources import Entry
+from excel_nn.tables.sources import Entry, entry_text
 from excel_nn.xlsx.days import day_number
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
@@ -15,6 +15,7 @@ DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _CLOCK = re.compile(
     r"(?:^|(?<=\d)t|,? )(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?(?: ?(?:z|utc|([+-])(\d\d):?(\d\d)))?$"
 )
+_PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)?")
 _DURATION = re.compile(r"(\d+) days?")
 _YEAR_MARK = re.compile(r"(?<=\d) ?(?:г|ж|года|жылғы)\b\.?")
 _PIECES = re.compile(
@@ -41,6 +42,8 @@ def _orders(text: str, pieces: list[str]) -> dict[str, str]:
     year_first = len(pieces[0]) == 4 and pieces[0].isdigit()
     words = [index for index, piece in enumerate(pieces) if not piece.isdigit()]
     if len(pieces) == 2:
+        if words == [1] and not year_first:
+            return {}  # 10 March has no year.
         if not (words or year_first or len(pieces[1]) == 4) or (
             year_first and not words and "-" not in text and "/" not in text
         ):
@@ -82,9 +85,11 @@ def _days(text: str) -> dict[str, int]:
 
 def date_readings(entry: Entry) -> dict[str, float]:
     """The cell's day number under each order of day and month with which it is a date. A time alone is under 1."""
-    if not isinstance(entry, str) or not entry:
+    if entry == "":
         return {}
-    text, seconds = entry.casefold(), 0.0
+    text, seconds = entry_text(entry).casefold(), 0.0
+    if packed := _PACKED.fullmatch(text):
+        text = "-".join(filter(None, packed.groups()))
     if clock := _CLOCK.search(text):
         hours, minutes, exact, half, sign, zone_hours, zone_minutes = clock.groups()
         hour = int(hours) % 12 + 12 * (half == "pm") if half else int(hours)

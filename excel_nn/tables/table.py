@@ -72,12 +72,12 @@ class Table:
         found = {row: readings(column.entries[row]) for row in rows}
         for row, values in found.items():
             if not values:
-                raise self._fault(column, row, "is not a number. Correct it, or leave the cell empty.")
+                raise self.fault(column, row, "is not a number. Correct it, or leave the cell empty.")
         unsettled = [row for row, values in found.items() if len(set(values.values())) > 1]
         mark = (_MARKS.get(self.hints.decimal) or self._decimal_mark(column, unsettled)) if unsettled else ""
         if unsettled and not mark:
             either = " or ".join(f"{value:.15g}" for value in found[unsettled[0]].values())
-            raise self._fault(column, unsettled[0], f"may be {either}. Add --decimal point or --decimal comma.")
+            raise self.fault(column, unsettled[0], f"may be {either}. Add --decimal point or --decimal comma.")
         return [values[mark if mark in values else next(iter(values))] for values in found.values()]
 
     def dates(self, column: Column, rows: Sequence[int]) -> list[float]:
@@ -86,14 +86,14 @@ class Table:
         orders = {DAY_FIRST, MONTH_FIRST}
         for row, values in found.items():
             if not values:
-                raise self._fault(column, row, "is not a date. Correct it, or leave the cell empty.")
+                raise self.fault(column, row, "is not a date. Correct it, or leave the cell empty.")
             if not (orders := orders & values.keys()):
-                raise self._fault(column, row, "has its day and month the other way round from the dates above it.")
+                raise self.fault(column, row, "has its day and month the other way round from the dates above it.")
         if self.hints.dates in orders:
             orders = {self.hints.dates}
         for row, values in found.items() if len(orders) > 1 else ():
             if values[DAY_FIRST] != values[MONTH_FIRST]:
-                raise self._fault(
+                raise self.fault(
                     column, row, "may start with the day or the month. Add --dates day-first or --dates month-first."
                 )
         order = orders.pop()
@@ -114,7 +114,7 @@ class Table:
             return "."
         return habit
 
-    def _fault(self, column: Column, row: int, complaint: str) -> InputError:
+    def fault(self, column: Column, row: int, complaint: str) -> InputError:
         place = f"row {self.lines[row]}" if self.source.sheet else f"line {self.lines[row]}"
         return InputError(f"{self.path}, {place}, column '{column.name}': '{column.entries[row]}' {complaint}")
 

@@ -59,7 +59,7 @@ class CurveLesson(Lesson):
     def from_table(cls, table: Table, target: str, features: list[str]) -> FromTable:
         if len(features) > 1:
             raise InputError(f"{table.path}: a curve has one column for x, but --features names {len(features)}.")
-        data = paired(table, "".join(features), target)
+        data = paired(table, "".join(features), table.split_names(target))
         names = {"x_name": data.selection.features[0], "y_name": data.selection.target, "x_kind": data.x_kind}
         return FromTable({"data_x": data.x, "data_y": data.y}, names, data.selection)
 

@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from excel_nn.errors import InputError, unknown
 from excel_nn.models import Floats
+from excel_nn.models.sigmoids.advice import outlier
 from excel_nn.models.sigmoids.curve import MAX_SIGMOIDS, Curve, coefficient_count, measured, positions
 from excel_nn.models.sigmoids.search import Search
 from excel_nn.models.sigmoids.trial import MAX_STEPS, STEPS, Trial
@@ -92,6 +93,8 @@ def fit_sigmoids(
     if start is not None:
         if method != "trial":
             raise InputError("Only the trial method goes on from a start; best needs none.")
+        if count not in (1, "auto", start.count) or log_x > start.log_x:
+            raise InputError("The start has another number of sigmoids, or another scale of x, than was asked for.")
         count, log_x = start.count, start.log_x
     if count != "auto" and not (_is_whole(count) and 1 <= int(count) <= MAX_SIGMOIDS):
         raise InputError(
@@ -100,14 +103,24 @@ def fit_sigmoids(
     x, y = _numbers("x", x), _numbers("y", y)
     position = usable_positions(x, y, 1 if count == "auto" else count, log_x)
     if method == "best" or count == "auto":
-        search = Search(position, y, log_x)
-        curve = search.best_of_any_count() if count == "auto" else search.best(count)
+        curve = _best_of_any_count(position, y, log_x) if count == "auto" else Search(position, y, log_x).best(count)
         count = curve.count
     if method == "best":
         return Fit(curve.coefficients, curve.baseline, log_x, x=x, y=y, method=method)
     trial = Trial(position, y, start or count, log_x, seed)
     trial.advance(steps)
     return Fit(trial.best.coefficients, trial.best.baseline, log_x, x=x, y=y, method=method, steps=trial.steps)
+
+
+def _best_of_any_count(position: Floats, y: Floats, log_x: bool) -> Curve:
+    """Two sigmoids can make a spike, and one slip of the pen is no reason for it. The slip still counts in the fit."""
+    search = Search(position, y, log_x)
+    curve = search.best_of_any_count()
+    if curve.count > 1 and (row := outlier(y - search.best(1).at(position))) is not None:
+        others = np.delete(position, row), np.delete(y, row)
+        count = Search(*others, log_x).best_of_any_count().count if np.ptp(others[1]) else 1
+        return search.best(count) if count < curve.count else curve
+    return curve
 
 
 def _is_whole(value: object) -> bool:
@@ -125,10 +138,10 @@ def check_training(method: str, steps: int, seed: int) -> None:
 
 def _numbers(name: str, given: ArrayLike) -> Floats:
     try:
-        values = np.array(given)
-        if values.dtype.kind in "cMm":
-            raise TypeError(f"it holds {values.dtype}")
-        values = values.astype(np.float64).squeeze()
+        masked: Any = np.ma.array(given)
+        if masked.dtype.kind in "cMm":
+            raise TypeError(f"it holds {masked.dtype}")
+        values: Floats = masked.astype(np.float64).filled(np.nan).squeeze()
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a list of numbers ({error}).") from error
     if values.ndim > 1:

@@ -13,7 +13,7 @@ from excel_nn.models.sigmoids.curve import Curve
 
 # A line, an exponential and a step are limits of a sigmoid. These bounds come close to them with finite coefficients.
 LEAST_SLOPE = 0.01
-MOST_SLOPE = 1e7
+MOST_SLOPE = 1e11
 FARTHEST_SIGNAL = 15.0
 # The larger ridge keeps two sigmoids from cancelling each other with ever larger heights.
 _RIDGE, _RIDGE_OF_SUMS = 1e-14, 1e-9

@@ -66,11 +66,9 @@ class Search:
         axis = measured(position)
         self.units = Units(axis.min(), np.ptp(axis), y.mean(), y.std())
         self.log_x, self.rows = log_x, len(y)
-        scaled = self.units.scaled_y(y)
-        distinct, groups, counts = np.unique(self.units.scaled_x(position), return_inverse=True, return_counts=True)
-        self.points = Points(distinct, np.bincount(groups, scaled) / counts, counts.astype(np.float64))
-        # Rows that share an x differ by this much whatever the curve.
-        self.scatter = float(np.mean((scaled - self.points.y[groups]) ** 2))
+        self.t, self.v = self.units.scaled_x(position), self.units.scaled_y(y)
+        distinct, groups, counts = np.unique(self.t, return_inverse=True, return_counts=True)
+        self.points = Points(distinct, np.bincount(groups, self.v) / counts, counts.astype(np.float64))
         self.coarse = _binned(self.points)
         self.candidates, self.families = _candidates(self.coarse.position)
         self.columns = self.coarse.centred(self.candidates.columns(self.coarse.position)[1])
@@ -151,8 +149,8 @@ class Search:
         tried: list[tuple[float, int, Shapes]] = []
         for count, start in zip(range(1, most + 1), self._levels(), strict=False):
             # Enough to compare counts by; only the winner is finished.
-            shape, (error,) = polish(self.points, start, 3, 1 / self.rows)
-            error += self.scatter
+            shape, _ = polish(self.points, start, 3, 1 / self.rows)
+            error = float(np.mean((self.v - curve_of(self.points, shape).at(self.t)) ** 2))
             tried.append((_criterion(error, count, self.rows, evidence), count, shape))
             if count - min(tried)[1] == 2 or error < _EXACT**2:
                 break

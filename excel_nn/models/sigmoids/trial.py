@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from excel_nn.models import Floats
+from excel_nn.models.network import sigmoid
 from excel_nn.models.sigmoids.curve import Curve, Units, coefficient_count, measured
 
 RATE = 0.2
@@ -14,6 +15,8 @@ STEPS, MAX_STEPS = 100_000, 100_000_000
 PATIENCE = 30_000
 _PROGRESS = 0.999
 _STEPS_PER_LOOK = 100
+# In deviations of y: a start that misses by more is no help, and a sigmoid that rises by less is flat.
+_HOPELESS, _FLAT = 10, 0.01
 
 
 def standard_units(position: Floats, y: Floats) -> Units:
@@ -67,14 +70,24 @@ class Trial:
         self._units = standard_units(position, y)
         self._rows = list(zip(self._units.scaled_x(position).tolist(), self._units.scaled_y(y).tolist(), strict=True))
         self._rng = np.random.default_rng(seed)
-        if isinstance(start, Curve):
-            scaled = self._units.scaled(start)
-            self._c = [*scaled.coefficients.ravel().tolist(), float(scaled.baseline)]
-        else:
-            self._c = self._rng.uniform(-1, 1, coefficient_count(start)).tolist()
+        self._c = self._rng.uniform(
+            -1, 1, coefficient_count(start.count if isinstance(start, Curve) else start)
+        ).tolist()
+        if isinstance(start, Curve) and self._rss(start) < _HOPELESS**2 * len(y) * y.var():
+            self._go_on_from(start)
         self.best = start if isinstance(start, Curve) else self._current()
         self._least = self._milestone = self._rss(self.best)
         self.steps = self._improved_at = 0
+
+    def _go_on_from(self, start: Curve) -> None:
+        """A sigmoid that is flat on every row, as after the data were replaced, could never move. It stays random."""
+        scaled = self._units.scaled(start)
+        values = sigmoid(start.signals(self._position))
+        rises = np.ptp(values, axis=0)
+        is_stuck = (rises < _FLAT) & (np.abs(scaled.coefficients[:, 0]) * rises < _FLAT)
+        rows = np.where(is_stuck[:, np.newaxis], np.reshape(self._c[:-1], (-1, 3)), scaled.coefficients)
+        baseline = scaled.baseline + scaled.coefficients[is_stuck, 0] @ values[0, is_stuck]
+        self._c = [*rows.ravel().tolist(), float(baseline)]
 
     def _current(self) -> Curve:
         return self._units.restored(Curve(np.reshape(self._c[:-1], (-1, 3)), self._c[-1]), self._log_x)

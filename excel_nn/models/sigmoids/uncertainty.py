@@ -23,7 +23,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Jump:
-    """A rise that is over between two x values, so that the data show neither its slope nor its exact place."""
+    """A rise with too few points on it to show its slope. Its middle lies between these two values of x."""
 
     after: float
     before: float
@@ -75,34 +75,66 @@ class _Errors:
         return math.hypot(self.noise * math.sqrt(spread @ spread), spread @ self._remaining)
 
 
+def _without(curve: Curve, index: int, position: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """An orthonormal basis of the baseline and the other sigmoids, and what they leave of y."""
+    values = np.delete(sigmoid(curve.signals(position)), index, axis=1)
+    others = np.linalg.qr(np.column_stack([values, np.ones(len(y))])).Q
+    return others, y - others @ (y @ others)
+
+
+def _leaves(others: Floats, rest: Floats, column: Floats) -> float:
+    """The sum of squares with this column in the missing sigmoid's place."""
+    column = column - others @ (column @ others)
+    return float(rest @ rest - (column @ rest) ** 2 / (column @ column + 1e-30))
+
+
+def _places_of_jump(curve: Curve, index: int, position: Floats, y: Floats, allowed_rss: float) -> Floats:
+    """Where a plain step, or the middle of a gentler sigmoid, would fit as well as this one."""
+    order = np.argsort(position)
+    position = position[order]
+    others, rest = _without(curve, index, position, y[order])
+    lengths = np.arange(1, len(y)) - np.sum(np.cumsum(others, axis=0)[:-1] ** 2, axis=1)
+    rss = rest @ rest - np.cumsum(rest)[:-1] ** 2 / np.maximum(lengths, 1e-9)
+    fits = (rss <= allowed_rss) & (np.diff(position) > 0)
+    axis = measured(position)
+    gentler = [
+        centre
+        for centre in np.linspace(axis[0], axis[-1], 41)
+        if any(
+            _leaves(others, rest, sigmoid(slope * (position - centre) / np.ptp(axis))) <= allowed_rss
+            for slope in (4, 10, 25)
+        )
+    ]
+    return np.concatenate([position[:-1][fits], position[1:][fits], gentler])
+
+
 def _could_run_on(curve: Curve, position: Floats, y: Floats, allowed_rss: float) -> NDArray[np.bool_]:
     """For each end of the axis and each sigmoid: would an exponential, which never levels off there, fit as well?
 
     Standard errors miss this when only a few points lie past the rise.
     """
-    axis, values = measured(position), sigmoid(curve.signals(position))
+    axis = measured(position)
     t = (position - axis.min()) / np.ptp(axis)
     verdicts = np.zeros((2, curve.count), bool)
     # Controls at x = 0 are the left plateau itself.
     sides = {1: t - 1} if len(axis) < len(position) else {0: -t, 1: t - 1}
     for index in range(curve.count):
-        others = np.linalg.qr(np.column_stack([np.delete(values, index, axis=1), np.ones(len(y))])).Q
-        rest = y - others @ (y @ others)
+        others, rest = _without(curve, index, position, y)
         for side, distance in sides.items():
-            for rate in _RATES:
-                growth = np.exp(np.maximum(rate * distance, -80))
-                growth -= others @ (growth @ others)
-                verdicts[side, index] |= (rest @ rest - allowed_rss) * (growth @ growth) < (growth @ rest) ** 2
+            growths = (np.exp(np.maximum(rate * distance, -80)) for rate in _RATES)
+            verdicts[side, index] = any(_leaves(others, rest, growth) < allowed_rss for growth in growths)
     return verdicts
 
 
 def assess(curve: Curve, position: Floats, y: Floats) -> Uncertainty:
-    """A plateau or midpoint counts as determined if the data cover two thirds of the way to each plateau concerned,
-    and its 95% interval is shorter than the data's range."""
+    """A plateau or midpoint counts as determined if the data come near enough to each plateau concerned, no curve
+    that runs on fits as well, and its 95% interval is shorter than the data's range."""
+    # A sum can imitate any shape within the data, so its sigmoids say little about what lies beyond.
+    most_unseen = 0.5 if curve.count == 1 else 0.05
     distinct = np.unique(position)
     signal = curve.signals(distinct)
     heights, slopes, shifts = curve.coefficients.T
-    is_jump = [bool(np.sum(np.abs(each) < _RISING) < 2 and np.ptp(each) > _RISING) for each in signal.T]
+    is_jump = [bool(np.sum(np.abs(each) < _RISING) < 2 and each.min() < 0 < each.max()) for each in signal.T]
     errors = _Errors(curve, position, y, is_jump)
     each_error = np.array([errors.of(weights) for weights in np.eye(3 * curve.count + 1)])
     table = each_error[:-1].reshape(-1, 3)
@@ -121,16 +153,25 @@ def assess(curve: Curve, position: Floats, y: Floats) -> Uncertainty:
     def plateau(side: int) -> Estimate | None:
         error = errors.of(np.append(np.outer(limits[side], (1, 0, 0)), 1))
         unseen = abs(heights @ (limits[side] - ends[side]))
-        if is_open[side].any() or max(unseen, errors.student * error) > np.ptp(y) / 2:
+        if is_open[side].any() or unseen > most_unseen * np.ptp(y) or errors.student * error > np.ptp(y) / 2:
             return None
         return Estimate(float(heights @ limits[side] + curve.baseline), error)
 
     def midpoint(index: int) -> Estimate | Jump | None:
         unseen, seen = np.abs(limits[:, index] - ends[:, index]), np.ptp(ends[:, index])
-        if is_open[:, index].any() or 2 * unseen.max() > seen or errors.student * table[index, 0] > abs(heights[index]):
+        if (
+            is_open[:, index].any()
+            or unseen.max() > most_unseen * seen
+            or errors.student * table[index, 0] > abs(heights[index])
+        ):
             return None
         if is_jump[index]:
-            return Jump(as_x(distinct[max(beyond[0, index] - 1, 0)]), as_x(distinct[-beyond[1, index]]))
+            own = distinct[max(beyond[0, index] - 1, 0)], distinct[-beyond[1, index]]
+            # A place that was searched for needs a wider margin than a smooth coefficient does.
+            allowed_rss = errors.allowed_rss + (errors.student * errors.noise) ** 2
+            places = np.append(_places_of_jump(curve, index, position, y, allowed_rss), own)
+            is_vague = np.ptp(measured(places)) > 0.99 * np.ptp(measured(distinct))
+            return None if is_vague else Jump(as_x(places.min()), as_x(places.max()))
         if errors.student * table[index, 2] > np.ptp(measured(distinct)) / 2:
             return None
         place = as_x(-shifts[index])
