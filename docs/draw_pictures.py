@@ -21,7 +21,7 @@ def draw(books: list[Path]) -> None:
         )
         for book in books:
             page, picture = scratch / f"{book.stem}.pdf", DOCS / "pictures" / book.stem
-            subprocess.run(["pdftoppm", "-png", "-r", "96", "-singlefile", page, picture], check=True)
+            subprocess.run(["pdftoppm", "-png", "-r", "96", "-H", "680", "-singlefile", page, picture], check=True)
 
 
 if __name__ == "__main__":

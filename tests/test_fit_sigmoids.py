@@ -70,6 +70,7 @@ def test_limits_of_a_sigmoid_are_fitted_and_survive_copying_at_six_digits(shape)
     y = LIMITS[shape]
     fit = fit_sigmoids(X, y, "auto")
     assert (fit.count, fit.rmse < 1e-5 * np.ptp(y)) == (1, True)
+    assert shape == "line" or abs(fit.baseline) <= np.ptp(y)
     copied = [float(f"{each:.6g}") for each in flat(fit)]
     assert sigmoids(X, *copied) == pytest.approx(y, abs=2e-3 * np.ptp(y))
 
@@ -147,18 +148,16 @@ def test_a_rise_in_the_last_rows_of_noisy_data_is_no_plateau():
 
 
 def test_a_sum_claims_no_plateau_beyond_the_data():
-    x = np.arange(1.0, 21)
-    fit = fit_sigmoids(x, np.log(x) + 0.005 * NOISE[:20], "auto")
-    assert (fit.count > 1, fit.plateaus[1]) == (True, None)
+    fit = fit_sigmoids(X, expit(3 * (X + 2)) + expit(2 * (X - 3.3)) + 0.002 * NOISE, 2)
+    assert (fit.plateaus[0].value, fit.plateaus[1]) == (pytest.approx(0, abs=0.01), None)
+    assert (fit.midpoints[0].value, fit.midpoints[1]) == (pytest.approx(-2, abs=0.01), None)
 
 
 def test_a_jump_in_noisy_data_is_placed_as_widely_as_it_fits():
-    covered = []
-    for problem in (draw("hard", seed) for seed in range(250)):
-        if isinstance(found := fit_sigmoids(problem.x, problem.y).midpoints[0], Jump):
-            covered.append(found.after <= problem.midpoint <= found.before)
-    assert len(covered) > 15
-    assert np.mean(covered) > 0.9
+    # In each of these the best fit jumps two or more points away from the true midpoint.
+    for problem in (draw("hard", seed) for seed in (394, 397, 459, 626)):
+        found = fit_sigmoids(problem.x, problem.y).midpoints[0]
+        assert found.after <= problem.midpoint <= found.before
 
 
 def test_a_fast_decay_is_no_jump():

@@ -93,7 +93,7 @@ class SigmoidGallery(Lesson):
             series = [Series(_("Target"), x, target, theme.INK, marker="circle", size=4)]
             scores: list[Item] = []
             for method, colour, line in (("trial", theme.ORANGE, 4), ("best", theme.BLUE, 1.75)):
-                key, label = f"{name}_{method}", f"{titles[name]}, {labels[method].lower()}"
+                key, label = f"{name}_{method}", f"{titles[name]} — {labels[method]}"
                 *flat, level = fits[name, method]
                 coefficients = book.input(
                     f"{key}_coefficients", np.reshape(flat, (-1, 3)).tolist(), COEFFICIENT, label, look

@@ -49,7 +49,7 @@ class Front:
         )
         for cells in (self.fitted, self.residuals, self.new_y, self.curve_y, *self.parts):
             data.rounded_like_y(cells)
-        for figures, digits in ((coefficients, 6), (baseline, 6), (self.rmse, 4)):
+        for figures, digits in ((coefficients, 6), (baseline, 6), (self.rmse, 4), (self.curve_x, 6)):
             book.round_display(figures, digits)
 
     def at(self, x: Expr) -> Expr:
