@@ -9,6 +9,7 @@ from excel_nn.errors import InputError, VerificationError
 if TYPE_CHECKING:
     from excel_nn.building import Built, build, build_all
     from excel_nn.checking import Checked, check, check_all
+    from excel_nn.exporting import from_sklearn
     from excel_nn.fitting import Fitted, fit
     from excel_nn.live_fitting import Trained, live
     from excel_nn.models.sigmoids.curve import Curve
@@ -33,6 +34,7 @@ __all__ = [
     "check_all",
     "fit",
     "fit_sigmoids",
+    "from_sklearn",
     "list_templates",
     "live",
     "new",
@@ -43,6 +45,7 @@ __all__ = [
 _MODULES = {
     "building": ("Built", "build", "build_all"),
     "checking": ("Checked", "check", "check_all"),
+    "exporting": ("from_sklearn",),
     "fitting": ("Fitted", "fit"),
     "live_fitting": ("Trained", "live"),
     "models.sigmoids.curve": ("Curve",),

@@ -82,7 +82,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes_only: bool) -> dict[Path, Spec]:
-    """One table cannot suit both curves and classifiers, so unless templates are named it goes to the classifiers."""
+    """One table cannot suit every template, so unless templates are named it goes to the two simple classifiers."""
     settings = {key: _plain(value) for key, value in given.items() if value is not None}
     variants: dict[str, dict[str, Any]] = {"": settings}
     if settings.get("lang") == ALL_LANGUAGES:
@@ -99,7 +99,7 @@ def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes
             if path in jobs:
                 raise InputError(f"{path}: two of the specs would be written here. Build them one by one, with -o.")
             own = {key: value for key, value in variant.items() if key in source.known_keys() or key not in shared_out}
-            if classes_only and not lesson_type(source.template).classifies:
+            if classes_only and not lesson_type(source.template).takes_any_table:
                 own = {key: value for key, value in own.items() if key not in DataKeys.model_fields}
             jobs[path] = source.settle(own)
     return jobs

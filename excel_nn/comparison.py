@@ -1,17 +1,18 @@
 """Comparing a calculated workbook with its NumPy model."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from excel_nn.engines import OpenBook
-from excel_nn.engines.open_book import flatten
 from excel_nn.lessons import Lesson
-from excel_nn.lessons.common.lesson import NOTICE, Notice, Results, Within
+from excel_nn.lessons.common.lesson import NOTICE, Cellwise, Notice, Results
 from excel_nn.sheet import Book
+from excel_nn.sheet.book import Input
 from excel_nn.xlsx import Area, Value
 
 _ERROR_CELLS_LISTED = 5
@@ -35,28 +36,13 @@ def _agrees(actual: Value, expected: Value | Notice, tolerance: float) -> bool:
     return actual == expected or (actual, expected) == (None, "")
 
 
-def _wanted(values: object) -> Sequence[tuple[Value | Notice, float]]:
-    """What each cell should hold, and how closely."""
-    if values is NOTICE:
-        return [(NOTICE, 0)]
-    if not isinstance(values, Within) and isinstance(flatten(values)[0], str):
-        return [(text, 0) for text in flatten(values)]
-    pairs = (values if isinstance(values, Within) else Within.usual(flatten(values))).pairs()
-    return [("" if math.isnan(value) else value, tolerance) for value, tolerance in pairs]
-
-
 def compare(lesson: Lesson, drawn: Book, book: OpenBook) -> list[Problem]:
     """Hold the workbook to NumPy's results for the inputs that it has now. `drawn` tells their rules and shapes."""
     if problems := list(_unusable_inputs(drawn, book)):
         return problems
     if (complaint := book.values("input_problem")[0]) and isinstance(complaint, str):
         return [Problem("", f"the workbook refuses its inputs: {complaint}")]
-    inputs = {
-        name: np.array([None if value == "" else value for value in book.values(name)], np.float64).reshape(
-            entry.values.shape
-        )
-        for name, entry in drawn.inputs.items()
-    }
+    inputs = {name: _values_now(book, name, entry) for name, entry in drawn.inputs.items()}
     for edits, expected in lesson.trials(inputs):
         for name, value in edits.items():
             book.set(name, value)
@@ -64,6 +50,11 @@ def compare(lesson: Lesson, drawn: Book, book: OpenBook) -> list[Problem]:
             break
     errors = (Problem(str(cell), f"shows the error {error}") for cell, error in book.errors())
     return problems + list(islice(errors, _ERROR_CELLS_LISTED))
+
+
+def _values_now(book: OpenBook, name: str, entry: Input) -> NDArray[Any]:
+    values = [None if value == "" else value for value in book.values(name)]
+    return np.array(values, entry.values.dtype).reshape(entry.values.shape)
 
 
 def _address(book: OpenBook, name: str, index: int) -> str:
@@ -95,7 +86,7 @@ def _unusable_inputs(drawn: Book, book: OpenBook) -> Iterator[Problem]:
 
 def _wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
     for name, values in expected.items():
-        wanted = _wanted(values)
+        wanted = Cellwise.of(values).pairs
         if problem := _misshapen(book, name, len(wanted)):
             yield problem
             continue

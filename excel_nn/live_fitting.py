@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,10 +17,9 @@ from excel_nn.models import Floats
 from excel_nn.models.sigmoids.curve import Curve
 from excel_nn.models.sigmoids.fit import check_training, fit_sigmoids, usable_positions
 from excel_nn.models.sigmoids.trial import STEPS, Trial
+from excel_nn.progress import Progress
 from excel_nn.sheet.formula import stored_number
 from excel_nn.xlsx import Package
-
-Progress = Callable[[int, int, float], None]
 
 FRAME_SECONDS = 0.08
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 4, 20_000

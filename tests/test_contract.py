@@ -40,8 +40,11 @@ PUBLIC_NAMES = {
     "sigmoid-gallery": "step_target step_trial_coefficients step_best_fitted dip_best_rmse dip_two_best_rmse",
 }
 EXCEL_2007 = re.compile(
-    "ABS|AND|AVERAGE|CHOOSE|COUNT|COUNTIF|COUNTIFS|EXP|IF|IFERROR|INDEX|INT|ISTEXT|LN|MATCH|MAX|MIN|OFFSET|OR|ROUND|"
-    "SMALL|SQRT|STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
+    ""
+    ""
+    ""
+    "ABS|AND|AVERAGE|CHOOSE|COUNT|COUNTIF|COUNTIFS|EXP|IF|IFERROR|INDEX|INT|ISTEXT|LEFT|LN|LOWER|MATCH|MAX|MIN|MOD|OFFSET|"
+    "OR|ROUND|TANH|TRIM|SMALL|SQRT|STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
 )
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 

@@ -8,7 +8,9 @@ from typer import Argument, Option
 
 import excel_nn
 from excel_nn.cli import reports
+from excel_nn.cli.progress import training_bar
 from excel_nn.cli.values import assignments
+from excel_nn.progress import reporting_to
 
 app = typer.Typer(
     help="Neural networks in ordinary spreadsheet formulas, checked against NumPy.",
@@ -73,7 +75,9 @@ def build(
     keys |= _given(sheet=sheet, decimal=decimal, header=header, dates=dates)
     if clash := keys.keys() & {"sources", "output", "force"}:
         raise excel_nn.InputError(f"There is no key '{clash.pop()}' in any template. See excel-nn build --help.")
-    reports.show_built(excel_nn.build_all(sources or [], output, force=force, **keys), as_json)
+    with training_bar("loss") as bar, reporting_to(bar):
+        built = excel_nn.build_all(sources or [], output, force=force, **keys)
+    reports.show_built(built, as_json)
 
 
 @app.command()
@@ -149,10 +153,9 @@ def live(
 ) -> None:
     """Train a workbook's curve in a running spreadsheet, and watch its chart move."""
     from excel_nn.cli.curve_reports import show_trained
-    from excel_nn.cli.progress import training_bar
 
     options = _given(app=application, method=method.lower(), steps=steps, seed=seed, restart=restart, headless=headless)
-    with training_bar() as progress:
+    with training_bar("RMSE") as progress:
         trained = excel_nn.live(book, progress=progress, **options)
     show_trained(trained, as_json)
     raise typer.Exit(reports.INTERRUPTED if trained.interrupted else reports.FINE)

@@ -44,7 +44,12 @@ def show_built(built: list[Built], as_json: bool) -> None:
             _show_selection(each.data)
         for name, value in each.findings.items():
             label = (
-                name.replace("leave_one_out", "leave-one-out").replace("_", " ").capitalize().replace("Rmse", "RMSE")
+                name.replace("leave_one_out", "leave-one-out")
+                .replace("_", " ")
+                .capitalize()
+                .replace("Rmse", "RMSE")
+                .replace("rmse", "RMSE")
+                .replace("Held out", "Held-out")
             )
             shown = "did not converge" if value is None else f"{value:.1%}" if "accuracy" in name else f"{value:g}"
             echo(f"  {label}: {shown}")
@@ -52,11 +57,10 @@ def show_built(built: list[Built], as_json: bool) -> None:
 
 def _show_selection(data: Selection) -> None:
     show_rows_used(data)
-    if data.classes:
-        echo(f"  Features: {_listed(data.features)}")
-        echo(f"  Target: {data.target}, with {len(data.classes)} classes: {_listed(data.classes)}")
-    else:
-        echo(f"  x: {data.features[0]}\n  y: {data.target}")
+    echo(f"  Features: {_listed(data.features)}")
+    echo(
+        f"  Target: {data.target}" + f", with {len(data.classes)} classes: {_listed(data.classes)}" * bool(data.classes)
+    )
     show_left_out(data)
 
 

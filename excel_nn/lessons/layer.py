@@ -6,7 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.lessons.common.diagram import NetworkDiagram
 from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, Inputs, Lesson, Results, obeying, one_each
-from excel_nn.lessons.common.neurons import layer
+from excel_nn.lessons.common.neurons import Node, layer
 from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
 from excel_nn.locales import _
 from excel_nn.models import network
@@ -73,7 +73,7 @@ class Layer(Lesson):
             zip(self._names(), [self.weights, *self.further_layers], strict=True), 1
         ):
             weights = book.input(names[0], given, VALUE, _("Weights"))
-            sums, outputs = layer(incoming, weights)
+            sums, outputs = layer(incoming, map(Node, weights.columns))
             book.name(names[1], sums)
             book.name(names[2], outputs)
             heading = _("Layer {number}").format(number=depth) if self.further_layers else _("Multiply, add, squash")

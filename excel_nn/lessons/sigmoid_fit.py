@@ -8,12 +8,11 @@ from pydantic import ValidationInfo, field_validator
 
 from excel_nn.lessons.common.lesson import Inputs, Results, obeying
 from excel_nn.lessons.common.page import LessonBook, note, prompts
-from excel_nn.lessons.common.samples import MAX_ROWS
+from excel_nn.lessons.common.samples import MAX_ROWS, SEED
 from excel_nn.lessons.sigmoids.data import CurveData
 from excel_nn.lessons.sigmoids.front import COEFFICIENT_WIDTH, Front
 from excel_nn.lessons.sigmoids.spec import (
     COEFFICIENT,
-    SEED,
     Coefficient,
     CoefficientRows,
     CurveLesson,

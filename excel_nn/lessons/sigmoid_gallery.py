@@ -11,8 +11,9 @@ from pydantic import Field, field_validator
 from excel_nn.lessons.common.lesson import Inputs, Lesson, Results, obeying
 from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, legend, note, prompts
+from excel_nn.lessons.common.samples import SEED
 from excel_nn.lessons.sigmoids.formula import curve_at, equation
-from excel_nn.lessons.sigmoids.spec import COEFFICIENT, SEED, Coefficient
+from excel_nn.lessons.sigmoids.spec import COEFFICIENT, Coefficient
 from excel_nn.locales import _
 from excel_nn.models import Floats
 from excel_nn.models.sigmoids.curve import Curve, coefficient_count

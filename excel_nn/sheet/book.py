@@ -1,7 +1,7 @@
 """The description of a workbook: its sheets, names, inputs and highlights."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from excel_nn.sheet.formula import Cell, Cells, Expr, Operand, Reference
 from excel_nn.sheet.functions import ABS, AND, IF
 from excel_nn.sheet.layout import Block
-from excel_nn.sheet.rules import Rule
+from excel_nn.sheet.rules import Anything, Rule
 from excel_nn.sheet.theme import INPUT, Look
 
 Named = TypeVar("Named", Cell, Cells, Reference)
@@ -38,7 +38,7 @@ class Sheet:
 @dataclass
 class Input:
     cells: Reference
-    values: NDArray[np.float64]
+    values: NDArray[Any]
     rule: Rule
     label: str
 
@@ -91,6 +91,12 @@ class Book:
             Cells.grid(contents.reshape(len(array), -1).tolist(), look) if array.ndim else Cell(array.item(), look)
         )
         self.inputs[name] = Input(cells, array, rule, label)
+        return self.name(name, cells)
+
+    def free_input(self, name: str, rows: list[list[Any]], columns: Iterable[Rule | Cells], label: str) -> Cells:
+        """A table of numbers, text and gaps."""
+        cells = Cells.grid(rows, INPUT)
+        self.inputs[name] = Input(cells, np.array(rows, object), Anything(columns=tuple(columns)), label)
         return self.name(name, cells)
 
     def field(self, name: str) -> tuple[str, Reference]:

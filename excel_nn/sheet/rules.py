@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from excel_nn.locales import _, number
-from excel_nn.sheet.formula import Cell, Expr, Reference
+from excel_nn.sheet.formula import Cell, Cells, Expr, Reference
 from excel_nn.sheet.functions import AND, COUNT, COUNTIF, INT, MAX, MIN, OR, SUM, SUMPRODUCT
 
 
@@ -33,9 +33,11 @@ class Rule:
         if self.whole and isinstance(cells, Cell):
             tests.append(INT(cells).equals(cells))
         elif self.whole:
-            counts = [COUNTIF(cells, value) for value in range(int(self.low), int(self.high) + 1)]
-            tests.append(SUM(*counts).equals(len(cells)))
+            tests.append(self._whole_count(cells).equals(len(cells)))
         return AND(*tests)
+
+    def _whole_count(self, cells: Reference) -> Expr:
+        return SUM(*(COUNTIF(cells, value) for value in range(int(self.low), int(self.high) + 1)))
 
 
 @dataclass(frozen=True)
@@ -67,4 +69,19 @@ class NumberOrNothing(Rule):
 
     def holds(self, cells: Reference) -> Expr:
         filled = SUMPRODUCT(cells.differs("") * 1)
-        return AND(COUNT(cells).equals(filled), MIN(cells) >= self.low, MAX(cells) <= self.high)
+        tests = [COUNT(cells).equals(filled), MIN(cells) >= self.low, MAX(cells) <= self.high]
+        return AND(*tests, self._whole_count(cells).equals(filled)) if self.whole else AND(*tests)
+
+
+@dataclass(frozen=True)
+class Anything(Rule):
+    """For a table whose rows each give their own message. `columns` guide typing: a rule, or cells to choose from."""
+
+    low: float = 0
+    high: float = 0
+    columns: tuple[Rule | Cells, ...] = ()
+
+    may_be_empty = True
+
+    def admits(self, value: object) -> bool:
+        return True

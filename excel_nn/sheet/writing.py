@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -21,9 +22,10 @@ from openpyxl.writer.excel import ExcelWriter
 from excel_nn.locales import _
 from excel_nn.sheet.book import Book, Highlight, Input, Sheet
 from excel_nn.sheet.chart_writing import openpyxl_chart
-from excel_nn.sheet.formula import Expr, Operand, stored_number
+from excel_nn.sheet.formula import Cells, Expr, Operand, Reference, stored_number
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.rendering import render
+from excel_nn.sheet.rules import Anything, Rule
 from excel_nn.sheet.theme import FONT, ROW_PIXELS, Look
 from excel_nn.xlsx import Package, seal
 from excel_nn.xlsx.area import column_letters
@@ -55,7 +57,8 @@ def write(book: Book) -> tuple[Package, int]:
     for name, cells in book.names.items():
         workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
     for entry in book.inputs.values():
-        workbook[entry.cells.area.sheet].add_data_validation(_validation(entry))
+        for cells, rule in _validated_parts(entry):
+            workbook[cells.area.sheet].add_data_validation(_validation(cells, rule))
     format_ids: dict[str, int] = {}
     for highlight in book.highlights:
         area = highlight.cells.area
@@ -128,8 +131,18 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     worksheet.page_setup.fitToHeight = 0
 
 
-def _validation(entry: Input) -> DataValidation:
-    rule = entry.rule
+def _validated_parts(entry: Input) -> Iterable[tuple[Reference, Rule | Cells]]:
+    if isinstance(entry.rule, Anything) and isinstance(entry.cells, Cells):
+        return zip(entry.cells.columns, entry.rule.columns, strict=True)
+    return [(entry.cells, entry.rule)]
+
+
+def _validation(cells: Reference, rule: Rule | Cells) -> DataValidation:
+    if isinstance(rule, Cells):
+        error = _("Choose from the list.")
+        return DataValidation(
+            "list", rule.name, showErrorMessage=True, allowBlank=True, error=error, sqref=cells.area.address()
+        )
     if rule.whole and rule.high - rule.low < _LONGEST_DROP_DOWN:
         choices = ",".join(map(str, range(int(rule.low), int(rule.high) + 1)))
         validation = DataValidation("list", formula1=f'"{choices}"')
@@ -137,7 +150,7 @@ def _validation(entry: Input) -> DataValidation:
         validation = DataValidation("whole" if rule.whole else "decimal", f"{rule.low:.15G}", f"{rule.high:.15G}")
     validation.error = _("Type {wanted}.").format(wanted=rule.describe())
     validation.showErrorMessage, validation.allowBlank = True, rule.may_be_empty
-    validation.add(entry.cells.area.address())
+    validation.add(cells.area.address())
     return validation
 
 

@@ -30,27 +30,24 @@ def distinct_labels(labels: Iterable[Label]) -> list[Label]:
 def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> Labelled:
     """By default the target is the last column, and the features are all other columns of measurements."""
     named = list(dict.fromkeys(table.column(name) for name in features))
-    classes = table.column(target) if target else _last_in_use(table.columns)
+    classes = table.column(target) if target else last_in_use(table.columns)
     if classes in named:
         raise InputError(f"{table.path}: '{classes.name}' is both a feature and the target. Set --target.")
     others = [column for column in table.columns if column is not classes]
-    reasons = {} if named else {column: why for column in others if (why := _unfit(column, column is others[0]))}
+    reasons = {} if named else {column: why for column in others if (why := no_feature(column, column is others[0]))}
     chosen = named or [column for column in others if column not in reasons]
     if not chosen:
         raise InputError(
             f"{table.path}: there is no column of measurements beside the target '{classes.name}'. "
             "Name the columns with --target and --features."
         )
-    # Among codes such as EU and AS, NA is North America.
-    are_codes = all(re.fullmatch("([A-Z]{2})?", entry_text(label)) for label in classes.entries)
     complete = [
         row
-        for row, label in enumerate(classes.entries)
-        if not (label == "" if are_codes else is_blank(label))
-        and not any(lacks_number(column.entries[row]) for column in chosen)
+        for row, is_missing in enumerate(missing_labels(classes))
+        if not is_missing and not any(lacks_number(column.entries[row]) for column in chosen)
     ]
     samples = [list(row) for row in zip(*(table.numbers(column, complete) for column in chosen), strict=True)]
-    labels = _labels([entry_text(classes.entries[row]) for row in complete])
+    labels = labels_of([entry_text(classes.entries[row]) for row in complete])
     found = distinct_labels(labels)
     # Values that seldom repeat are measurements or names. A small table may still insist.
     if len(found) < 2 or (len(found) > (10 if target else 2) and 2 * len(found) > len(labels)):
@@ -61,7 +58,13 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
     return Labelled(samples, labels, Selection.of(table, complete, classes, chosen, reasons, found))
 
 
-def _last_in_use(columns: list[Column]) -> Column:
+def missing_labels(column: Column) -> list[bool]:
+    # Among codes such as EU and AS, NA is North America.
+    are_codes = all(re.fullmatch("([A-Z]{2})?", entry_text(label)) for label in column.entries)
+    return [label == "" if are_codes else is_blank(label) for label in column.entries]
+
+
+def last_in_use(columns: list[Column]) -> Column:
     """A column of remarks, occasional or all alike, may stand to the right of the classes."""
     in_use = [
         column
@@ -72,11 +75,11 @@ def _last_in_use(columns: list[Column]) -> Column:
     return in_use[-1] if in_use and not mostly_numbers(in_use[-1].entries) else columns[-1]
 
 
-def _unfit(column: Column, is_first: bool) -> str:
+def no_feature(column: Column, is_first: bool) -> str:
     return unfit(column, is_first and (len(column.entries) > _LONGEST_REAL_COUNT or not column.has_header))
 
 
-def _labels(texts: list[str]) -> list[Label]:
+def labels_of(texts: list[str]) -> list[Label]:
     """Numbers stay numbers. Spellings that differ only in case become the commonest of them."""
     if all(re.fullmatch(r"-?(0|[1-9]\d{0,14})([.,]0{1,2})?", text, re.ASCII) for text in texts):
         return [int(re.split("[.,]", text)[0]) for text in texts]

@@ -121,9 +121,18 @@ class Package:
         raise InputError(f"{self.label}: {unknown('defined name', name, self.names)}")
 
     def may_be_empty(self, area: Area) -> bool:
-        """Whether these very cells have a validation that admits empty ones."""
+        """Whether the first column of these cells has a validation that admits empty ones."""
         rules = self.xml(self.sheets[area.sheet]).iter(f"{MAIN}dataValidation")
-        return any(rule.get("sqref") == area.address() and rule.get("allowBlank") in ("1", "true") for rule in rules)
+        admitting = [
+            Area.parse(part)
+            for rule in rules
+            if rule.get("allowBlank") in ("1", "true")
+            for part in rule.get("sqref", "").split()
+        ]
+        return any(
+            each and (each.top, each.bottom) == (area.top, area.bottom) and each.left <= area.left <= each.right
+            for each in admitting
+        )
 
     @property
     def iterates(self) -> bool:

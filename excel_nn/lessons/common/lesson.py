@@ -1,5 +1,6 @@
 """A lesson is a validated spec that can draw its sheets and say what NumPy expects of them."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
+from excel_nn.engines.open_book import flatten
 from excel_nn.errors import unknown
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.locales import LANGUAGES
@@ -40,15 +42,27 @@ class Within:
     values: Floats | float
     tolerance: Floats | float
 
-    @classmethod
-    def usual(cls, values: Any) -> "Within":
-        numbers = np.asarray(values, np.float64)
-        return cls(numbers, TOLERANCE * np.maximum(1, np.abs(numbers)))
 
-    def pairs(self) -> list[tuple[float, float]]:
-        """Each value with its tolerance, row by row."""
-        values, tolerances = np.broadcast_arrays(self.values, self.tolerance)
-        return list(zip(values.ravel().tolist(), tolerances.ravel().tolist(), strict=True))
+@dataclass(frozen=True)
+class Cellwise:
+    """What each cell should hold, row by row, and how closely: a number, a text, or a notice."""
+
+    pairs: Sequence[tuple[Any, float]]
+
+    @classmethod
+    def of(cls, expected: Any) -> "Cellwise":
+        """From any form in which `Lesson.expect` may give a result."""
+        if isinstance(expected, Cellwise):
+            return cls([(value if value is NOTICE else flatten(value)[0], each) for value, each in expected.pairs])
+        if isinstance(expected, Within):
+            values, tolerances = (
+                each.ravel().tolist() for each in np.broadcast_arrays(expected.values, expected.tolerance)
+            )
+            return cls(
+                [("" if math.isnan(value) else value, each) for value, each in zip(values, tolerances, strict=True)]
+            )
+        values = [NOTICE] if expected is NOTICE else flatten(expected)
+        return cls([(value, TOLERANCE * max(1, abs(value)) if isinstance(value, float) else 0) for value in values])
 
 
 @dataclass(frozen=True)
@@ -108,7 +122,8 @@ class Lesson(BaseModel):
 
     # How long a user's table may be; 0 if the lesson takes none.
     most_rows: ClassVar[int] = 0
-    classifies: ClassVar[bool] = False
+    # Whether it gets the table of a `build` that names no template.
+    takes_any_table: ClassVar[bool] = False
     lang: Annotated[str, AfterValidator(_known_language)] = "en"
 
     @classmethod

@@ -1,11 +1,16 @@
 """The frame of every sheet: title, status line, legend and prompts."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from excel_nn.locales import _
 from excel_nn.sheet import Block, Book, Cell, Cells, Expr, Gap, Sheet, Stack, Text, theme
+from excel_nn.sheet.functions import COUNT, IF, IFERROR, INT, SUMPRODUCT
+from excel_nn.sheet.rules import NumberOrNothing
+from excel_nn.sheet.theme import Look
 
 MATCHES, INPUTS_CHANGED, MISMATCH, BAD_INPUT = range(4)
+_WATCHED_ROWS_BELOW = 30
 
 
 @dataclass
@@ -22,6 +27,30 @@ class LessonBook(Book):
     def require(self, label: str, condition: Expr, advice: str) -> None:
         """Ask more of the inputs than each one's own rule does."""
         self.requirements.append((label, condition, advice))
+
+    def gappy_input(
+        self, name: str, values: list[Any], rule: NumberOrNothing, label: str, look: Look = theme.INPUT
+    ) -> Cells:
+        """A table to paste into. In a long one, a wrong cell is found by its colour."""
+        cells = self.input(name, values, rule, label, look)
+
+        def is_wrong(index: int) -> Expr:
+            cell = cells[index]
+            is_outside = (cell < rule.low) + (cell > rule.high)
+            is_unfit = is_outside + INT(cell).differs(cell) if rule.whole else is_outside
+            return IFERROR(IF(COUNT(cell).equals(1), is_unfit > 0, cell.differs("")), True)
+
+        self.highlight(cells, is_wrong, theme.BAD)
+        return cells
+
+    def end_of_table(self, label: str, width: int, rows: int) -> Cells:
+        """Empty cells to place under a table, so that rows pasted past its end are not dropped in silence."""
+        below = Cells([None] * width * _WATCHED_ROWS_BELOW, width, theme.OVERFLOW)
+        below[0].content = _("The table ends here.")
+        too_many = _("the table holds {rows} rows. Clear the numbers below it.").format(rows=rows)
+        rest = Cells(list(below)[width:], width)
+        self.require(label, (COUNT(below) + SUMPRODUCT(rest.differs("") * 1)).equals(0), too_many)
+        return below
 
     def page(self, name: str, title: str, summary: str, *blocks: Block, freeze_above: Cell | None = None) -> None:
         status = Cell(self.status, theme.NOTE, guarded=False)

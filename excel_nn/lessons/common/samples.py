@@ -9,6 +9,7 @@ from excel_nn.sheet import Rule
 from excel_nn.tables import Labelled, Table, labelled
 
 MEASUREMENT = Rule(-1e15, 1e15)
+SEED = Rule(0, 1e9, whole=True)
 
 MAX_ROWS = 10_000
 MAX_FEATURES = 1_000
@@ -55,7 +56,7 @@ class Classifier(Lesson):
     """A lesson that can learn from a table of labelled samples."""
 
     most_rows = MAX_ROWS
-    classifies = True
+    takes_any_table = True
 
     @classmethod
     def from_table(cls, table: Table, target: str, features: list[str]) -> FromTable:

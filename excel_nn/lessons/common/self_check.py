@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from excel_nn.engines.open_book import flatten
-from excel_nn.lessons.common.lesson import NOTICE, Results, Within
+from excel_nn.lessons.common.lesson import NOTICE, Cellwise, Results
 from excel_nn.lessons.common.page import BAD_INPUT, INPUTS_CHANGED, MATCHES, MISMATCH, LessonBook, note, section
 from excel_nn.locales import _
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Rule, Stack, Text, theme
 from excel_nn.sheet.formula import Reference
 from excel_nn.sheet.functions import AND, CHOOSE, COUNT, IF, IFERROR, INDEX, ISTEXT, MATCH, MIN, SUMPRODUCT, SUMXMY2
+from excel_nn.sheet.rules import Anything
 
 
 def draw_self_check(book: LessonBook, expected: Results) -> Block:
@@ -20,9 +20,11 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
 
     def as_built(name: str, values: object) -> Cells:
         cells = book.names[name]
-        flat = flatten(values.values if isinstance(values, Within) else values)
-        contents = [None if isinstance(value, float) and math.isnan(value) else value for value in flat]
-        copy = Cells(contents, cells.width if isinstance(cells, Cells) else 1)  # type: ignore[arg-type]
+        contents = [
+            None if value == "" or (isinstance(value, float) and math.isnan(value)) else value
+            for value, _tolerance in Cellwise.of(values).pairs
+        ]
+        copy = Cells(contents, cells.width if isinstance(cells, Cells) else 1)
         copies.extend([Text(name, theme.LABEL), Grid(copy.rows)])
         return copy
 
@@ -90,16 +92,16 @@ def _same(live: Reference, built: Cells, may_be_empty: bool) -> Expr:
 
 
 def _agrees(live: Reference, built: Cells, values: object) -> Expr:
-    if not isinstance(values, Within) and isinstance(flatten(values)[0], str):
-        return AND(*(cell.equals(saved) for cell, saved in zip(live, built, strict=True)))
-    pairs = (values if isinstance(values, Within) else Within.usual(flatten(values))).pairs()
-    tolerances = [tolerance for value, tolerance in pairs if not math.isnan(value)]
+    pairs = Cellwise.of(values).pairs
+    if any(isinstance(value, str) and value for value, _tolerance in pairs):
+        return AND(live.equals(built)) if len(live) == 1 else SUMPRODUCT(live.differs(built) * 1).equals(0)
+    tolerances = [tolerance for value, tolerance in pairs if value != ""]
     counted, allowed = COUNT(live).equals(len(tolerances)), float(f"{np.sum(np.square(tolerances)):.1g}")
     if not tolerances:
         return counted
     if len(tolerances) < len(live):
-        # As built, only the end of a column is empty.
-        live, built = (Cells.column(list(cells)[: len(tolerances)]) for cells in (live, built))
+        # As built, only the end of a table is empty.
+        live, built = (Cells(list(cells)[: len(tolerances)], built.width) for cells in (live, built))
     return AND(counted, SUMXMY2(live, built) <= 2 * allowed)
 
 
@@ -108,6 +110,7 @@ def _admit_inputs(book: LessonBook) -> Block:
     own_rules = [
         (f"{entry.label} ({name})", entry.rule.holds(entry.cells), _advice(len(entry.cells), entry.rule))
         for name, entry in book.inputs.items()
+        if not isinstance(entry.rule, Anything)
     ]
     labels, conditions, advice = zip(*own_rules, *book.requirements, strict=True)
     admitted = _verdicts(conditions)

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 ANY_NUMBER = theme.NUMBER.any_size(104)
 _CALENDAR = {"date": ("yyyy-mm-dd", 96), "datetime": ("yyyy-mm-dd hh:mm", 140), "time": ("[h]:mm:ss", 84)}
-_WATCHED_ROWS_BELOW = 30
 _LEAST_ROWS = coefficient_count(1) + 1
 
 
@@ -41,8 +40,7 @@ class CurveData:
         self.x = self.input("data_x", x + spare, self.x_rule, _("Data x"), self.x_look(theme.INPUT))
         y_rule = NumberOrNothing(-LARGEST_NUMBER, LARGEST_NUMBER)
         self.y = self.input("data_y", y + spare, y_rule, _("Data y"), theme.INPUT)
-        self.below = Cells([None] * 2 * _WATCHED_ROWS_BELOW, 2, theme.OVERFLOW)
-        self.below[0].content = _("The table ends here.")
+        self.below = book.end_of_table(_("Data"), 2, rows)
 
         self.used = Cells.column(
             _always(IF(COUNT(*pair).equals(2), 1, 0), theme.INDEX) for pair in zip(self.x, self.y, strict=True)
@@ -74,16 +72,7 @@ class CurveData:
         self._require_usable_rows()
 
     def input(self, name: str, values: list[float | None], rule: NumberOrNothing, label: str, look: Look) -> Cells:
-        cells = self.book.input(name, values, rule, label, replace(look, width=max(look.width, 76)))
-
-        def is_wrong(index: int) -> Expr:
-            cell = cells[index]
-            return IFERROR(
-                IF(COUNT(cell).equals(1), (cell < rule.low) + (cell > rule.high) > 0, cell.differs("")), True
-            )
-
-        self.book.highlight(cells, is_wrong, theme.BAD)
-        return cells
+        return self.book.gappy_input(name, values, rule, label, replace(look, width=max(look.width, 76)))
 
     def x_look(self, look: Look) -> Look:
         if self.spec.x_kind in _CALENDAR:
@@ -96,8 +85,6 @@ class CurveData:
 
     def _require_usable_rows(self) -> None:
         book, label = self.book, _("Data")
-        too_many = _("the table holds {rows} rows. Clear the numbers below it.").format(rows=len(self.x))
-        book.require(label, COUNT(self.below).equals(0), too_many)
         filled = SUMPRODUCT(self.x.differs("") * self.y.differs(""))
         book.require(
             label, filled.equals(self.count), _("cells were inserted or moved. Undo that, and copy and paste instead.")

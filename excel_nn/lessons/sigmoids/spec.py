@@ -18,7 +18,6 @@ from excel_nn.tables import Table, XKind, paired
 
 NUMBER = Rule(-LARGEST_NUMBER, LARGEST_NUMBER)
 COEFFICIENT = Rule(-1e60, 1e60)
-SEED = Rule(0, 1e9, whole=True)
 # Spreadsheets round a difference to zero below about 4e-15 of its terms.
 ROUNDING = 1e-14
 

@@ -1,0 +1,1 @@
+"""What the templates that train a multilayer network in the sheet share."""

@@ -1,0 +1,92 @@
+"""The held-out rows, worked by the same formulas as new ones, and the scores that follow from them."""
+
+from dataclasses import replace
+
+from excel_nn.lessons.common.page import LessonBook, counting, note
+from excel_nn.lessons.network.model import Trials
+from excel_nn.lessons.network.prediction import Prediction, Predictor
+from excel_nn.locales import _
+from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Grid, Series, Stack, theme
+from excel_nn.sheet.charts import zoomed_axis
+from excel_nn.sheet.functions import COUNTIF, COUNTIFS, MAX, MIN, SQRT, SUMPRODUCT, SUMXMY2
+from excel_nn.sheet.layout import Column, Item
+
+_MOST_CLASSES_IN_MATRIX = 30
+_WORDS = theme.NUMBER.for_words()
+
+
+class Quality:
+    def __init__(self, book: LessonBook, predictor: Predictor, trials: Trials) -> None:
+        self.book, self.predictor, self.trials = book, predictor, trials
+        classes, count = predictor.model.classes, len(trials.targets)
+        self.samples = Cells.grid(trials.samples, _WORDS)
+        self.rows = [Prediction(predictor, row) for row in self.samples.rows]
+        if classes:
+            self.actual = Cells.column((classes.index(target) + 1 for target in trials.targets), theme.INDEX)  # type: ignore[arg-type]
+            self.guess = Cell(classes.index(trials.guess) + 1, theme.INDEX)  # type: ignore[arg-type]
+            self.predicted = Cells.column(Cell(row.winner, theme.RESULT) for row in self.rows)
+            ours, guessers = (
+                SUMPRODUCT(self.predicted.equals(self.actual) * 1) / count,
+                COUNTIF(self.actual, self.guess) / count,
+            )
+            self.ours = book.name("held_out_accuracy", Cell(ours, theme.ANSWER.percent()))
+            self.guessers = book.name("baseline_accuracy", Cell(guessers, theme.RESULT.percent()))
+        else:
+            self.actual, self.guess = Cells.column(trials.targets), Cell(trials.guess, theme.NUMBER.any_size(96))
+            self.predicted = Cells.column(Cell(row.answer(), theme.RESULT.any_size(96)) for row in self.rows)
+            ours, guessers = SUMXMY2(self.predicted, self.actual), SUMPRODUCT((self.actual - self.guess) ** 2)
+            self.ours = book.name("held_out_rmse", Cell(SQRT(ours / count), theme.ANSWER.any_size(84)))
+            self.guessers = book.name("baseline_rmse", Cell(SQRT(guessers / count), theme.RESULT.any_size(84)))
+            for cells in (self.ours, self.guessers, self.predicted, self.guess):
+                book.round_display(cells, 4)
+            self.diagonal = Cells.column([MIN(self.actual), MAX(self.actual)])
+
+    def scores(self) -> Block:
+        if self.predictor.model.classes:
+            return Grid.fields((_("The network is right in"), self.ours), (_("The commonest class, in"), self.guessers))
+        return Grid.fields((_("RMSE of the network"), self.ours), (_("RMSE of the mean"), self.guessers))
+
+    def matrix(self) -> Block:
+        classes = self.predictor.model.classes
+        if len(classes) > _MOST_CLASSES_IN_MATRIX:
+            return Stack()
+        across, down = Cells.row(range(1, len(classes) + 1), theme.HEADER), counting(len(classes))
+        looks = theme.INDEX, replace(theme.RESULT, width=theme.INDEX.width)
+        rows: list[list[Item]] = [[None, None, *across]]
+        for label, row in zip(classes, down, strict=True):
+            counts = (
+                Cell(COUNTIFS(self.actual, row, self.predicted, each), looks[each.content == row.content])
+                for each in across
+            )
+            rows.append([str(label), row, *counts])
+        return Stack(note(_("Rows: the true class. Columns: the network's answer.")), Grid(rows))
+
+    def chart(self, rows: int, width: int) -> Block:
+        least, most = float(min(self.trials.targets)), float(max(self.trials.targets))
+        series = [
+            Series(_("Rows"), self.actual, self.predicted, marker="circle", size=7 if len(self.rows) < 150 else 4),
+            Series(_("Exact"), self.diagonal, self.diagonal, theme.MUTED, line=1),
+        ]
+        axes = zoomed_axis(_("Actual"), least, most), zoomed_axis(_("Predicted"), least, most)
+        return Chart(_("Predicted against actual"), series, *axes, rows=rows, width=width)
+
+    def draw(self, *top: Block) -> None:
+        model = self.predictor.model
+        suffix = f"\n{_('Class no.')}" if model.classes else ""
+        columns: list[Column] = [
+            (_("Actual") + suffix, self.actual),
+            (_("Predicted") + suffix, self.predicted),
+            ([feature.name for feature in model.features], self.samples),
+            (self.predictor.titles(), [cell for row in self.rows for cell in row.cells]),
+        ]
+        self.book.page(
+            _("Held out"),
+            _("Rows that the network never saw"),
+            _("They were set aside before training, and had no part in it or in the scaling."),
+            *top,
+            Beside(
+                Grid.table(*columns),
+                Grid.table((_("Baseline's answer"), [self.guess])),
+                *([] if model.classes else [Grid.table((_("Exact"), self.diagonal))]),
+            ),
+        )

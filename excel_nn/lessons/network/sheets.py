@@ -1,0 +1,169 @@
+"""The network's sheets."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from excel_nn.lessons.common.diagram import NetworkDiagram
+from excel_nn.lessons.common.page import LessonBook, chart_page, counting, note
+from excel_nn.lessons.network.model import RAW_NUMBER, Model
+from excel_nn.lessons.network.prediction import Prediction, Predictor
+from excel_nn.lessons.network.quality import Quality
+from excel_nn.locales import _, number
+from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Gap, Grid, Stack, Text, phrase, theme
+from excel_nn.sheet.formula import chain
+from excel_nn.sheet.functions import IF, IFERROR, INDEX, LEFT, SUMPRODUCT, TRIM
+from excel_nn.sheet.layout import Column, headers
+from excel_nn.sheet.measuring import text_width
+from excel_nn.sheet.rules import NumberOrNothing
+
+if TYPE_CHECKING:
+    from excel_nn.lessons.network.spec import Network
+
+_MOST_CLASSES_IN_FRONT = 5
+_PANEL_WIDTH = 380
+_WARNING = "(!) "
+
+
+def cells_per_row(model: Model) -> int:
+    return len(model.features) + sum(model.architecture.sizes) + 2 * len(model.classes) + 6
+
+
+class NetworkSheets:
+    def __init__(self, spec: Network, book: LessonBook) -> None:
+        self.spec, self.book, self.model = spec, book, spec.trained[0]
+        model, first = self.model, spec.first_rows()
+        self.predictor = predictor = Predictor(book, model)
+        rules = [
+            book.name(f"categories_{index}", each.categories)
+            if each.feature.categories
+            else NumberOrNothing(RAW_NUMBER.low, RAW_NUMBER.high)
+            for index, each in enumerate(predictor.readings, 1)
+        ]
+        empty = [[None] * len(model.features)] * (spec.new_rows - len(first))
+        self.new = book.free_input("new_samples", [*first, *empty], rules, _("New rows"))
+        for column, feature in zip(self.new.columns, model.features, strict=True):
+            column[0].look = replace(
+                theme.INPUT, width=max([64, *(min(200, text_width(each, theme.INPUT)) for each in feature.categories)])
+            )
+        self.names = headers(feature.name for feature in model.features)
+        self.rows = [Prediction(predictor, row) for row in self.new.rows]
+        self.faults = Cells.column(row.first_unusable() for row in self.rows)
+        self.filled = Cells.column((IFERROR(SUMPRODUCT(row.differs("") * 1), 1) for row in self.new.rows), theme.INDEX)
+        look = replace(theme.RESULT.for_words(), width=110)
+        self.takes_text = Cells.row((int(bool(feature.categories)) for feature in model.features), theme.INDEX)
+        self.answers = book.name("predictions", Cells.column(map(self._answer, range(spec.new_rows)), look))
+        book.highlight(self.answers, lambda index: LEFT(self.answers[index], len(_WARNING)).equals(_WARNING), theme.BAD)
+        if not model.classes:
+            book.round_display(self.answers, 5)
+        self.probabilities = None
+        if model.classes:
+            shares = Cells.grid((row.probabilities() for row in self.rows), theme.NUMBER.percent())
+            self.probabilities = book.name("probabilities", shares)
+        self.quality = spec.shown_trials and Quality(book, predictor, spec.shown_trials)
+
+    def _answer(self, index: int) -> Expr:
+        row, fault = self.rows[index], self.faults[index]
+        name, value = INDEX(self.names, fault), INDEX(self.new.rows[index], fault)
+        takes_text = INDEX(self.takes_text, fault).equals(1)
+        wrong = IF(
+            takes_text, phrase(_("Unknown: {column}"), column=name), phrase(_("Not a number: {column}"), column=name)
+        )
+        message = IF(IFERROR(TRIM(value).equals(""), False), phrase(_("Missing: {column}"), column=name), wrong)
+        return row.if_usable(row.answer(), IF(self.filled[index] > 0, chain("&", [_WARNING, message]), ""))
+
+    def _diagram(self, rows: int) -> NetworkDiagram:
+        """With the signals of the first new row."""
+        first = self.rows[0]
+        self._signals = [
+            Cells.row(first.if_usable(cell, 0) for cell in list(row)[:13]) for row in [*first.signals, first.sums]
+        ]
+        by_input = [Cells.grid(zip(*(node.weights for node in nodes), strict=True)) for nodes in self.predictor.nodes]
+        return NetworkDiagram(self._signals, by_input, rows=rows, width=_PANEL_WIDTH)
+
+    def _quality_panel(self, quality: Quality) -> list[Block]:
+        assert self.spec.overall
+        total, *scores = self.spec.overall
+        heading = _("On {count} rows that it never saw").format(count=len(quality.rows))
+        blocks = [Text(heading, theme.HEADING), quality.scores()]
+        if total > len(quality.rows):
+            ours, guessers = (
+                f"{number(round(100 * each, 1))}%" if self.model.classes else number(float(f"{each:.4g}"))
+                for each in scores
+            )
+            whole = _("On all {count} held-out rows, as built: {ours} against {baseline}.")
+            blocks.append(note(whole.format(count=total, ours=ours, baseline=guessers)))
+        return blocks
+
+    def draw(self) -> None:
+        book, model, quality = self.book, self.model, self.quality
+        is_small = len(model.classes) <= _MOST_CLASSES_IN_FRONT
+        shares: list[Column] = (
+            [([str(label) for label in model.classes], self.probabilities)] if self.probabilities is not None else []
+        )
+        answers = Grid.table((model.target, self.answers), *shares * is_small)
+        below = book.end_of_table(_("New rows"), len(model.features), len(self.rows))
+        table = Grid([self.names, *self.new.rows, *below.rows])
+        panel = self._quality_panel(quality) if quality else []
+        if quality and model.classes and is_small:
+            panel.append(quality.matrix())
+        diagram = None if quality and not model.classes else self._diagram(rows=12 if quality else 20)
+        if diagram:
+            panel += [Gap(), diagram.chart]
+        elif quality:
+            panel += [Gap(), quality.chart(rows=19, width=_PANEL_WIDTH)]
+        book.page(
+            _("Predict"),
+            _("A trained network, in formulas"),
+            _(
+                "Type or paste up to {rows} raw rows into the yellow cells, and read the answers beside them. "
+                "The network is {sizes}."
+            ).format(rows=len(self.rows), sizes="–".join(map(str, model.architecture.sizes))),
+            Beside(
+                Stack(*panel, width=_PANEL_WIDTH),
+                Stack(Text(_("Answer"), theme.HEADING), answers),
+                Stack(Text(_("New rows"), theme.HEADING), table),
+            ),
+        )
+        if quality:
+            quality.draw(*([] if is_small else [quality.matrix(), Gap()]))
+        book.page(
+            _("Coding"),
+            _("How raw values become inputs"),
+            _("A number becomes (x − centre) / divisor. A text becomes a 1 for its category and a 0 for each other."),
+            self.predictor.scaling_tables(),
+        )
+        book.page(
+            _("Weights"),
+            _("The trained weights"),
+            _("A row for each node, and a column for each of its inputs. The activation is {name}.").format(
+                name=self._activation()
+            ),
+            *self.predictor.weight_tables(),
+        )
+        self._draw_workings([] if is_small else shares)
+        if diagram:
+            chart_page(book, Beside(diagram.points, Grid(self._signals)))
+
+    def _activation(self) -> str:
+        return {"sigmoid": _("sigmoid"), "relu": "ReLU", "tanh": "tanh", "identity": "f(x) = x"}[self.model.activation]
+
+    def _draw_workings(self, shares: list[Column]) -> None:
+        rows = counting(len(self.rows))
+        columns: list[Column] = [
+            (_("Row"), rows),
+            *shares,
+            (_("Cells\nfilled"), self.filled),
+            (_("First\nunusable"), self.faults),
+            (self.predictor.titles(), [cell for row in self.rows for cell in row.cells]),
+        ]
+        self.book.page(
+            _("Workings"),
+            _("Each new row, from its raw values to its answer"),
+            _("A class's probability is its EXP over the sum of all of them.")
+            if self.model.classes
+            else _("The last node's sum is the answer."),
+            Beside(Grid.table(*columns), Grid([[Cell(_("Holds text"), theme.LABEL)], self.takes_text])),
+            freeze_above=rows[0],
+        )

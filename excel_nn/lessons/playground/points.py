@@ -1,0 +1,162 @@
+"""The playground's points: the chosen set, split into training and test points and standardised."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from excel_nn.lessons.common.page import LessonBook, counting, note
+from excel_nn.lessons.common.samples import MEASUREMENT
+from excel_nn.lessons.multilayer.passes import FORWARD
+from excel_nn.locales import _
+from excel_nn.models.scaling import LEAST_RANGE
+from excel_nn.models.toy_data import SHAPES, toy_points
+from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Rule, theme
+from excel_nn.sheet.functions import (
+    AND,
+    CHOOSE,
+    COUNT,
+    IF,
+    IFERROR,
+    INDEX,
+    MATCH,
+    MOD,
+    OR,
+    SQRT,
+    SUM,
+    SUMPRODUCT,
+)
+from excel_nn.sheet.layout import Column
+from excel_nn.sheet.rules import NumberOrNothing
+
+if TYPE_CHECKING:
+    from excel_nn.lessons.playground.spec import Playground
+
+ROWS, FEWEST_ROWS = 90, 6
+EVERY_TEST = 3
+_OWN = len(SHAPES) + 1
+
+
+def _running_total(cells: Cells) -> Cells:
+    totals = [Cell(cells[0], theme.INDEX)]
+    for cell in list(cells)[1:]:
+        totals.append(Cell(totals[-1] + cell, theme.INDEX))
+    return Cells.column(totals)
+
+
+class Points:
+    """Gaps among the user's own points stand at the first training point, and count for nothing."""
+
+    def __init__(self, spec: Playground, book: LessonBook) -> None:
+        self.book = book
+        spare = ROWS - len(spec.samples)
+        number = [*SHAPES, "own"].index(spec.data_set) + 1
+        self.choice = choice = book.input("data_set", number, Rule(1, _OWN, whole=True), _("Data set"))
+        self.samples = book.gappy_input(
+            "samples",
+            [*spec.samples, *[[None] * 2] * spare],
+            NumberOrNothing(MEASUREMENT.low, MEASUREMENT.high),
+            _("Own points"),
+        )
+        self.targets = book.gappy_input(
+            "targets", [*spec.targets, *[None] * spare], NumberOrNothing(0, 1, whole=True), _("Class")
+        )
+        self.below = book.end_of_table(_("Own points"), 3, ROWS)
+        own = [[*pair, target] for pair, target in zip(self.samples.rows, self.targets, strict=True)]
+        self.built_in = [
+            Cells.grid(
+                [*pair, target]
+                for pair, target in zip(*(each.tolist() for each in toy_points(shape, ROWS)), strict=True)
+            )
+            for shape in SHAPES
+        ]
+        filled = (IF(OR(choice.differs(_OWN), COUNT(*row).equals(3)), 1, 0) for row in own)
+        self.used = Cells.column(Cell(IFERROR(each, 0), theme.INDEX, guarded=False) for each in filled)
+        too_few = _("at least {rows} rows need x1, x2 and a class.").format(rows=FEWEST_ROWS)
+        book.require(_("Own points"), SUM(self.used) >= FEWEST_ROWS, too_few)
+
+        sets = zip(*(each.rows for each in self.built_in), own, self.used, strict=True)
+        self.raw = Cells.grid(
+            [IF(used.equals(1), CHOOSE(choice, *column), 0) for column in zip(*rows, strict=True)]
+            for *rows, used in sets
+        )
+        self.numbers = _running_total(self.used)
+        pairs = zip(self.used, self.numbers, strict=True)
+        self.is_test = Cells.column(
+            (IF(AND(used.equals(1), MOD(n, EVERY_TEST).equals(0)), 1, 0) for used, n in pairs), theme.INDEX
+        )
+        self.is_training = Cells.column(
+            (used - test for used, test in zip(self.used, self.is_test, strict=True)), theme.INDEX
+        )
+        self.training_numbers = _running_total(self.is_training)
+        self.training_count, self.test_count = Cell(SUM(self.is_training)), Cell(SUM(self.is_test))
+        self._standardise()
+
+    def _standardise(self) -> None:
+        """By the training points alone. Counted from the first of them, so that a large offset costs no digits."""
+        *columns, self.t = self.raw.columns
+        self.origins = Cells.row(INDEX(column, MATCH(1, self.is_training, 0)) for column in columns)
+        offsets = [column - origin for column, origin in zip(columns, self.origins, strict=True)]
+        self.means = Cells.row((self.training_mean(each) for each in offsets), FORWARD)
+        self.deviations = Cells.row(
+            (SQRT(self.training_mean((each - mean) ** 2)) for each, mean in zip(offsets, self.means, strict=True)),
+            FORWARD,
+        )
+        self.spreads = Cells.row((IF(each > LEAST_RANGE, each, 1) for each in self.deviations), FORWARD)
+        self.x = Cells.grid(
+            (
+                [
+                    (IF(used.equals(1), value - self.origins[axis], 0) - self.means[axis]) / self.spreads[axis]
+                    for axis, value in enumerate(pair)
+                ]
+                for used, *pair in zip(self.used, *columns, strict=True)
+            ),
+            FORWARD,
+        )
+
+    def training_mean(self, values: Expr) -> Expr:
+        return SUMPRODUCT(self.is_training * values) / self.training_count
+
+    def test_mean(self, values: Expr) -> Expr:
+        return SUMPRODUCT(self.is_test * values) / self.test_count
+
+    def draw_own(self) -> None:
+        titles = Cells.row(["x1", "x2", _("Class")], theme.HEADER)
+        rows = ([*pair, target] for pair, target in zip(self.samples.rows, self.targets, strict=True))
+        self.book.page(
+            _("Own points"),
+            _("Your own points"),
+            _(
+                "Type or paste up to {rows} points of class 0 or 1, in any units, and choose data set 4 on the "
+                "first sheet."
+            ).format(rows=ROWS),
+            note(_("Every third point is kept for the test. A row that lacks a number is left out.")),
+            Grid([titles, *rows, *self.below.rows]),
+            freeze_above=self.samples[0],
+        )
+
+    def columns(self) -> list[Column]:
+        return [
+            (_("Row"), counting(ROWS)),
+            (_("Used"), self.used),
+            (["x1", "x2", "t"], self.raw),
+            (_("Count"), self.numbers),
+            (_("Test"), self.is_test),
+            (_("Training"), self.is_training),
+            (_("Count"), self.training_numbers),
+            ([f"{name}\n{_('standardised')}" for name in ("x1", "x2")], self.x),
+        ]
+
+    def side_tables(self, names: list[str]) -> Block:
+        statistics = Grid.fields(
+            (_("Training"), self.training_count),
+            (_("Test"), self.test_count),
+            (_("First point"), self.origins),
+            (_("Mean − first"), self.means),
+            (_("Std. deviation"), self.deviations),
+            (_("Divisor"), self.spreads),
+        )
+        sets = (
+            Grid.table(([f"{name}\n{axis}" for axis in ("x1", "x2", "t")], cells))
+            for name, cells in zip(names, self.built_in, strict=False)
+        )
+        return Beside(statistics, *sets)
