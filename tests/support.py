@@ -12,6 +12,7 @@ from excel_nn.checking import described
 from excel_nn.comparison import compare
 from excel_nn.engines import ENGINES, OpenBook, start
 from excel_nn.engines.formualizer_engine import FormualizerEngine
+from excel_nn.lessons.common.record import read_record
 from excel_nn.sheet import Book, Sheet
 from excel_nn.sheet.writing import write
 from excel_nn.xlsx import Package
@@ -44,6 +45,11 @@ def _perceptron(features, offset=0):
     return "perceptron", {"samples": samples, "targets": labels, "unknown_sample": samples[-1], **keys}
 
 
+def _network(classes, **keys):
+    samples, labels = clouds(2, classes, 4)
+    return "network", {"samples": samples, "targets": labels, **keys}
+
+
 DOSES = {
     "log_x": True,
     "data_x": [0, 0, 1e-9, 3e-9, 1e-8, 3e-8, 1e-7, 3e-7, 1e-6, 3e-6, 1e-5, 3e-5, 1e-4],
@@ -61,6 +67,11 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "rbf-crowd": _rbf(4, 3, 25, scaling="standard"),
     "rbf-line": _rbf(1, 2, 5, scaling="none"),
     "rbf-map": _rbf(2, 2, 3, scaling="standard"),
+    "backprop-wide": ("backprop", {"hidden": 5, "epochs": 3, "activation": "relu"}),
+    "playground-deep": ("playground", {"hidden": [3, 2], "steps": 30, "learning_rate": 0.1}),
+    "trainers-deep": ("trainers", {"hidden": [2, 2], "evaluations": 24, "population": 6, "activation": "sigmoid"}),
+    "network-many": _network(7, hidden=[4, 3], activation="tanh"),
+    "network-number": _network(7, task="number", hidden=[3]),
     "sigmoid-fit-doses": ("sigmoid-fit", DOSES | {"sigmoids": 2, "spare_rows": 110}),
     "sigmoid-autofit-doses": ("sigmoid-autofit", DOSES | {"rows": 16}),
 }
@@ -77,8 +88,20 @@ def quickly(path, **inputs):
     return opened(FormualizerEngine(), path, **inputs)
 
 
+_drawings = {}
+
+
+def drawing_of(package):
+    """A workbook's lesson and its inputs. Drawing a large one is slow, so it is done once."""
+    key = repr(read_record(package))
+    if key not in _drawings:
+        _, lesson, drawn = described(package)
+        _drawings[key] = lesson, drawn
+    return _drawings[key]
+
+
 def problems(book):
-    _, lesson, drawn = described(book.package)
+    lesson, drawn = drawing_of(book.package)
     return [str(problem) for problem in compare(lesson, drawn, book)]
 
 

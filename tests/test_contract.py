@@ -10,16 +10,16 @@ import numpy as np
 import openpyxl
 import pytest
 from lxml import etree
-from support import CASES, ROOT, TEMPLATES, opened, problems, quickly
+from support import CASES, ROOT, TEMPLATES, drawing_of, opened, problems, quickly
 
 import excel_nn
-from excel_nn.checking import described
 from excel_nn.engines import OpenBook
 from excel_nn.engines.formualizer_engine import FormualizerEngine
 from excel_nn.engines.formulas_engine import FormulasEngine
 from excel_nn.lessons.common.page import BAD_INPUT, INPUTS_CHANGED, MATCHES
 from excel_nn.locales import LANGUAGES
 from excel_nn.sheet import Expr
+from excel_nn.sheet.rules import Anything
 from excel_nn.xlsx import Area, CellError, Package
 from excel_nn.xlsx.package import MAIN
 
@@ -35,11 +35,17 @@ PUBLIC_NAMES = {
     "perceptron": "samples targets learning_rate threshold use_bias trained_weights predictions epochs_needed",
     "perceptron-iterative": "reset clock sample_number learning_rate threshold current_weights",
     "rbf": "samples unknown_sample sigma class_sums predicted_class",
+    "backprop": "samples targets initial_weights learning_rate shown_step losses trained_weights predictions",
+    "playground": "samples targets initial_weights learning_rate shown_step losses trained_weights predictions",
+    "trainers": "samples targets step_size mutation_rate gradient_losses stochastic_losses genetic_losses",
+    "network": "new_samples predictions probabilities",
     "sigmoid-autofit": "data_x data_y coefficients baseline fitted rmse",
     "sigmoid-fit": "data_x data_y coefficients baseline fitted rmse",
     "sigmoid-gallery": "step_target step_trial_coefficients step_best_fitted dip_best_rmse dip_two_best_rmse",
 }
 EXCEL_2007 = re.compile(
+    ""
+    ""
     ""
     ""
     ""
@@ -49,8 +55,13 @@ EXCEL_2007 = re.compile(
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
 
+def ruled_inputs(drawn):
+    """All but a table whose rows each give their own message."""
+    return {name: entry for name, entry in drawn.inputs.items() if not isinstance(entry.rule, Anything)}
+
+
 def inputs_of(path):
-    return described(Package.open(path))[2].inputs
+    return ruled_inputs(drawing_of(Package.open(path))[1])
 
 
 def with_gaps(values):
@@ -59,8 +70,12 @@ def with_gaps(values):
 
 def change_inputs(book, seed):
     rng = np.random.default_rng(seed)
-    for name, entry in described(book.package)[2].inputs.items():
+    for name, entry in drawing_of(book.package)[1].inputs.items():
         rule, values = entry.rule, entry.values
+        if isinstance(rule, Anything):
+            # Shuffled column by column, some rows are whole, some have gaps, and most are empty.
+            book.set(name, np.vstack([values[:1], rng.permuted(values[1:6], axis=0), values[6:]]))
+            continue
         if rule.whole:
             changed = rng.integers(rule.low, rule.high, values.shape, endpoint=True)
         else:
@@ -143,12 +158,12 @@ def test_admitted_extremes_give_no_error_cell(built, case):
 def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, slip):
     path = built(case).path
     book = quickly(path)
-    _, lesson, drawn = described(book.package)
+    lesson, drawn = drawing_of(book.package)
     results = lesson.expect({name: entry.values for name, entry in drawn.inputs.items()})
     shown = [
         name for name in results if all(cell.guarded and isinstance(cell.content, Expr) for cell in drawn.names[name])
     ]
-    for name, entry in drawn.inputs.items():
+    for name, entry in ruled_inputs(drawn).items():
         if slip is None and entry.rule.may_be_empty:
             continue
         book.set(name, [*with_gaps(entry.values)[:-1], slip])
@@ -230,14 +245,10 @@ def test_charts_cover_no_cell(built, case, lang):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_the_first_sheet_fits_a_projector(built, template, lang):
     sheet = openpyxl.load_workbook(built(template, lang).path).worksheets[0]
-    # A column of data may run on below the screen.
-    first_column = 6 if "data_x" in sheet.parent.defined_names else 1
-    filled = [
-        cell.row
-        for row in sheet.iter_rows(min_col=first_column)
-        for cell in row
-        if cell.value not in (None, "excel-nn")
-    ]
+    # A table to paste into may run on below the screen.
+    names = sheet.parent.defined_names
+    columns = {"min_col": 6} if "data_x" in names else {"max_col": 6} if "new_samples" in names else {}
+    filled = [cell.row for row in sheet.iter_rows(**columns) for cell in row if cell.value not in (None, "excel-nn")]
     last_row = max(*filled, *(chart.anchor.to.row for chart in sheet._charts))
     heights = [
         sheet.row_dimensions[row].height or sheet.sheet_format.defaultRowHeight for row in range(1, last_row + 1)

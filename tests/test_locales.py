@@ -58,7 +58,20 @@ def test_captions_name_functions_in_their_language(lang):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_no_english_word_is_left_on_a_visible_sheet(built, template, lang):
     book = openpyxl.load_workbook(built(template, lang).path, data_only=True)
-    allowed = {"EXP", "XOR", "RBF", "NumPy", "Excel", "excel", "LibreOffice", "Calc", "Wij", *book.defined_names}
+    allowed = {
+        "EXP",
+        "XOR",
+        "RBF",
+        "NumPy",
+        "Excel",
+        "excel",
+        "LibreOffice",
+        "Calc",
+        "Wij",
+        "tanh",
+        "ReLU",
+        *book.defined_names,
+    }
     for sheet in book.worksheets[:-1]:
         texts = [sheet.title, *(value for row in sheet.values for value in row if isinstance(value, str))]
         assert set(re.findall(r"[A-Za-z_]{3,}", " ".join(texts))) <= allowed

@@ -105,8 +105,6 @@ class Backprop(TrainingLesson):
             return [Cell(step % count + 1, theme.INDEX)]
 
         descent = Descent(net, start, rate, [*samples.columns, targets], in_turn, count * self.epochs)
-        book.name("weight_history", descent.history)
-        book.name("trained_weights", descent.weights[-1])
         passes = [
             [Forward(net, weights, x, compact=True) for x in samples.rows] for weights in descent.weights[::count]
         ]
@@ -145,7 +143,7 @@ class Backprop(TrainingLesson):
                         _("Inputs"),
                         Grid.fields(book.field("shown_step"), book.field("learning_rate"), activation_field(book)),
                     ),
-                    Chart(_("Mean loss"), [curve], *axes, rows=11, width=330),
+                    Chart(_("Mean loss"), [curve], *axes, rows=11, width=290),
                     Gap(),
                     prompts(
                         _("Show steps 1 to 4. Why is the gradient 0 where an input is 0?"),

@@ -56,6 +56,8 @@ class Descent:
 
     def draw(self, book: LessonBook, start: Cells, choosing: list[str], shown: Expr) -> None:
         net = self.net
+        book.name("weight_history", self.history)
+        book.name("trained_weights", self.weights[-1])
         done = Cells.column(range(len(self.weights)), theme.INDEX)
         book.highlight(done, lambda index: done[index].equals(shown), theme.STANDOUT)
         working = [*choosing, "x1", "x2", "t", *net.forward_names(), *net.backward_names(), _("Rate")]

@@ -57,7 +57,7 @@ class Picture:
 
         by_input = [Cells.grid(zip(*(node.weights for node in nodes), strict=True)) for nodes in self.forward.layers]
         values = [*self.forward.feeds, Cells.row([self.backward.output])]
-        self.diagram = NetworkDiagram(values, by_input, rows=15, width=400)
+        self.diagram = NetworkDiagram(values, by_input, rows=15, width=390)
 
     def _nudged_loss(self, index: int, sign: int) -> Cell:
         moved = (weight + self._nudge if sign > 0 else weight - self._nudge for weight in self.weights)

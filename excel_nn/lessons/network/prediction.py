@@ -62,7 +62,7 @@ class Predictor:
         self.node_names = [*hidden, [f"Σ\n{label}" for label in model.classes] or [model.target]]
 
     def titles(self) -> list[str]:
-        read = [f"{each.name}\n{_('category') if each.categories else _('scaled')}" for each in self.model.features]
+        read = [each.name + "\n" + (_("category") if each.categories else _("scaled")) for each in self.model.features]
         decision = (
             [_("Largest"), *(f"EXP\n{label}" for label in self.model.classes), _("Winner")]
             if self.model.classes

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from excel_nn.lessons.common.diagram import NetworkDiagram
-from excel_nn.lessons.common.page import LessonBook, chart_page, counting, note
+from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note
 from excel_nn.lessons.network.model import RAW_NUMBER, Model
 from excel_nn.lessons.network.prediction import Prediction, Predictor
 from excel_nn.lessons.network.quality import Quality
@@ -51,7 +51,7 @@ class NetworkSheets:
         self.rows = [Prediction(predictor, row) for row in self.new.rows]
         self.faults = Cells.column(row.first_unusable() for row in self.rows)
         self.filled = Cells.column((IFERROR(SUMPRODUCT(row.differs("") * 1), 1) for row in self.new.rows), theme.INDEX)
-        look = replace(theme.RESULT.for_words(), width=110)
+        look = theme.RESULT.any_size(180)
         self.takes_text = Cells.row((int(bool(feature.categories)) for feature in model.features), theme.INDEX)
         self.answers = book.name("predictions", Cells.column(map(self._answer, range(spec.new_rows)), look))
         book.highlight(self.answers, lambda index: LEFT(self.answers[index], len(_WARNING)).equals(_WARNING), theme.BAD)
@@ -70,7 +70,9 @@ class NetworkSheets:
         wrong = IF(
             takes_text, phrase(_("Unknown: {column}"), column=name), phrase(_("Not a number: {column}"), column=name)
         )
-        message = IF(IFERROR(TRIM(value).equals(""), False), phrase(_("Missing: {column}"), column=name), wrong)
+        message = IF(
+            IFERROR(TRIM(chain("&", [value, ""])).equals(""), False), phrase(_("Missing: {column}"), column=name), wrong
+        )
         return row.if_usable(row.answer(), IF(self.filled[index] > 0, chain("&", [_WARNING, message]), ""))
 
     def _diagram(self, rows: int) -> NetworkDiagram:
@@ -108,11 +110,12 @@ class NetworkSheets:
         panel = self._quality_panel(quality) if quality else []
         if quality and model.classes and is_small:
             panel.append(quality.matrix())
-        diagram = None if quality and not model.classes else self._diagram(rows=12 if quality else 20)
+        diagram = None if quality and not model.classes else self._diagram(rows=11 if quality else 18)
         if diagram:
             panel += [Gap(), diagram.chart]
         elif quality:
-            panel += [Gap(), quality.chart(rows=19, width=_PANEL_WIDTH)]
+            panel += [Gap(), quality.chart(rows=16, width=_PANEL_WIDTH)]
+        panel += [Gap(), legend()]
         book.page(
             _("Predict"),
             _("A trained network, in formulas"),

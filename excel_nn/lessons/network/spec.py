@@ -48,7 +48,6 @@ from excel_nn.tables.examples import examples
 
 MAX_ROWS, MAX_FORMULAS = 100_000, 300_000
 _FORMULAS_FOR_TRIALS, _FEWEST_TRIALS_SHOWN = 30_000, 10
-_EXAMPLES_SHOWN = 3
 
 
 class Network(Lesson):
@@ -194,7 +193,8 @@ class Network(Lesson):
     def first_rows(self) -> list[list[Any]]:
         """What the table of new rows starts with."""
         if self.shown_trials:
-            return list(self.shown_trials.samples[:_EXAMPLES_SHOWN])
+            samples = self.shown_trials.samples
+            return [samples[row] for row in sorted({0, len(samples) // 2, len(samples) - 1})]
         return [[each.categories[0] if each.categories else each.centre for each in self.trained[0].features]]
 
     def recorded(self) -> dict[str, Any]:

@@ -43,7 +43,9 @@ class PlaygroundSheets:
             return [draw, Cell(MATCH(INT(draw * points.training_count) + 1, points.training_numbers, 0), theme.INDEX)]
 
         self.descent = Descent(self.net, self.start, rate, [*points.x.columns, points.t], at_random, spec.steps)
-        book.name("trained_weights", self.descent.weights[-1])
+        book.name("standardised_points", points.x)
+        book.name("point_classes", points.t)
+        book.name("step_rows", Cells.column(self.descent.picks))
         self.shown = book.name("shown_weights", Cells.row(self.descent.after(self.shown_step), WEIGHT))
         self.passes = self._passes(self.shown, points.x)
         answers = (
@@ -67,7 +69,7 @@ class PlaygroundSheets:
         edge = np.linspace(-MAP_EDGE, MAP_EDGE, TILES).round(6).tolist()
         self.places = Cells.grid(([across, up] for up in edge[::-1] for across in edge), theme.INDEX.digits(1))
         self.tile_passes = self._passes(self.shown, self.places)
-        look = replace(theme.TILE, format='[>0.5]"1";"0"', colour=theme.MUTED)
+        look = replace(theme.TILE, format='[>0.5]"1";"0"')
         self.tiles = book.name("decision_map", Cells((sigmoid(each.total) for each in self.tile_passes), TILES, look))
 
     def _passes(self, weights: Cells, inputs: Cells) -> list[Forward]:
@@ -80,7 +82,7 @@ class PlaygroundSheets:
     def _map(self) -> Block:
         tiles = self.tiles
         for least, tint in _TINTS:
-            self.book.highlight(tiles, lambda index, least=least: tiles[index] > least, theme.Look(theme.MUTED, tint))  # type: ignore[misc]
+            self.book.highlight(tiles, lambda index, least=least: tiles[index] > least, theme.Look(fill=tint))  # type: ignore[misc]
         ticks = [
             None if n % _TICK_EVERY else f" {number(round(MAP_EDGE * (2 * n / (TILES - 1) - 1), 1))}"
             for n in range(TILES)
