@@ -76,10 +76,16 @@ def _label(value: Any) -> Any:
     return str(value).upper() if isinstance(value, bool) else as_label(value)
 
 
-def _trials(x: ArrayLike, y: ArrayLike, width: int, classes: list[Any]) -> dict[str, Any]:
+def _trials(x: Any, y: ArrayLike, first_step: Any, classes: list[Any]) -> dict[str, Any]:
+    width = first_step.n_features_in_
+    if hasattr(x, "columns") and hasattr(first_step, "feature_names_in_"):
+        if absent := set(first_step.feature_names_in_) - set(x.columns):
+            raise InputError(f"from_sklearn: test_x lacks the column '{min(absent)}'.")
+        x = x[list(first_step.feature_names_in_)]
+    x = x.toarray() if hasattr(x, "toarray") else x
     try:
         samples, targets = np.asarray_chkfinite(x, np.float64), np.asarray(y).ravel().tolist()
-        targets = list(map(_label if classes else float, targets))
+        targets = list(map(_label, targets)) if classes else np.asarray_chkfinite(targets, np.float64).tolist()
     except (TypeError, ValueError) as error:
         raise InputError(
             f"from_sklearn: test_x and test_y must hold no gaps, and test_x only numbers ({error})."
@@ -115,6 +121,10 @@ def from_sklearn(
         raise InputError("from_sklearn: give both test_x and test_y, or neither.")
     layers, activation = _layers(model)
     classes = list(map(_label, model.classes_.tolist())) if hasattr(model, "classes_") else []
+    if len(classes) == 1:
+        raise InputError("from_sklearn: the model knows only one class.")
+    if "" in (*names, *classes, target_name):
+        raise InputError("from_sklearn: a feature, a class or the target has an empty name.")
     if classes and len(layers[-1]) == 1:
         # A sigmoid of one sum is a softmax of 0 and that sum.
         layers[-1] = np.vstack([np.zeros_like(layers[-1]), layers[-1]])
@@ -125,5 +135,5 @@ def from_sklearn(
         "activation": activation,
         "layers": [layer.astype(np.float64).tolist() for layer in layers],
     }
-    trials = None if test_x is None or test_y is None else _trials(test_x, test_y, count, classes)
+    trials = None if test_x is None or test_y is None else _trials(test_x, test_y, scaler or model, classes)
     return build("network", path, force=force, lang=lang, new_rows=new_rows, model=description, held_out=trials)

@@ -1,5 +1,5 @@
 import os
-from functools import cache
+import pickle
 
 import pytest
 import xlwings
@@ -11,6 +11,7 @@ import excel_nn
 from excel_nn.engines import start
 from excel_nn.engines.libreoffice_engine import LibreOfficeEngine
 from excel_nn.engines.libreoffice_link import installation
+from excel_nn.files import write_whole
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -67,12 +68,17 @@ def engine(request):
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """Build each case once. Tests must not change these files."""
+    """Build each case once for all workers. Tests must not change these files."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
 
-    @cache
     def build(case, lang="en"):
         template, keys = CASES[case]
-        return excel_nn.build(template, tmp_path_factory.mktemp("built"), lang=lang, **keys)
+        known = shared / f"{case}-{lang}.pickle"
+        if not known.exists():
+            made = excel_nn.build(template, tmp_path_factory.mktemp("built"), lang=lang, **keys)
+            write_whole(known, pickle.dumps(made))
+        return pickle.loads(known.read_bytes())
 
     return build
 

@@ -56,14 +56,14 @@ def test_one_bad_spec_among_several_leaves_no_file(here):
 
 
 def test_a_wrong_formula_is_never_written(here, monkeypatch):
-    monkeypatch.setattr(neurons, "sigmoid", lambda signal: 1 / (1 + EXP(signal)))
+    monkeypatch.setattr(neurons, "EXP", lambda exponent: EXP(-exponent))
     with pytest.raises(VerificationError, match=r"outputs is 0\.2689.*NumPy gives 0\.7310"):
         excel_nn.build("layer")
     assert list(here.iterdir()) == []
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
-def test_an_untouched_new_file_builds_the_template(built, here, template):
+def test_an_untouched_new_file_builds_the_template_byte_for_byte(built, here, template):
     assert excel_nn.build(excel_nn.new(template)).path.read_bytes() == built(template).path.read_bytes()
 
 

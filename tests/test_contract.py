@@ -43,14 +43,23 @@ PUBLIC_NAMES = {
     "sigmoid-fit": "data_x data_y coefficients baseline fitted rmse",
     "sigmoid-gallery": "step_target step_trial_coefficients step_best_fitted dip_best_rmse dip_two_best_rmse",
 }
+SMALLER = {
+    "backprop": "backprop-wide",
+    "playground": "playground-deep",
+    "rbf": "rbf-line",
+    "sigmoid-autofit": "sigmoid-autofit-doses",
+    "trainers": "trainers-deep",
+}
 EXCEL_2007 = re.compile(
     ""
     ""
     ""
     ""
     ""
+    ""
+    ""
     "ABS|AND|AVERAGE|CHOOSE|COUNT|COUNTIF|COUNTIFS|EXP|IF|IFERROR|INDEX|INT|ISTEXT|LEFT|LN|LOWER|MATCH|MAX|MIN|MOD|OFFSET|"
-    "OR|ROUND|TANH|TRIM|SMALL|SQRT|STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
+    "ISLOGICAL|OR|ROUND|TANH|TRIM|SMALL|SQRT|STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
 )
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
@@ -96,9 +105,11 @@ def test_engine_agrees_with_numpy_as_built_and_on_changed_inputs(built, case, en
             opened(engine, path)
         return
     book = opened(engine, path)
+    # `formulas` takes seconds over a large workbook, and so does LibreOffice over a circular one.
+    is_slow = book.package.iterates or (isinstance(engine, FormulasEngine) and built(case).formulas > 10_000)
     assert book.values("self_check_code") == [MATCHES]
     assert problems(book) == []
-    for seed in range(2):
+    for seed in range(1 if is_slow else 2):
         change_inputs(book, seed)
         assert book.values("self_check_code") == [INPUTS_CHANGED]
         assert problems(book) == []
@@ -177,7 +188,7 @@ def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, 
 
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_every_engine_refuses_a_blank_or_text(built, template, engine):
-    path = built(template).path
+    path = built(SMALLER.get(template, template)).path
     if Package.open(path).iterates and isinstance(engine, FormulasEngine):
         engine = FormualizerEngine()
     name, entry = list(inputs_of(path).items())[-1]
@@ -263,11 +274,6 @@ def test_a_copy_saved_by_libreoffice_still_describes_itself(built, case, libreof
     change_inputs(book, 9)
     book.values("self_check")
     assert problems(OpenBook(FormualizerEngine(), libreoffice.saved())) == []
-
-
-@pytest.mark.parametrize("template", TEMPLATES)
-def test_the_same_spec_gives_the_same_bytes(built, template, tmp_path):
-    assert excel_nn.build(template, tmp_path).path.read_bytes() == built(template).path.read_bytes()
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

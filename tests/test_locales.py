@@ -69,6 +69,7 @@ def test_no_english_word_is_left_on_a_visible_sheet(built, template, lang):
         "Calc",
         "Wij",
         "tanh",
+        "weights_",
         "ReLU",
         *book.defined_names,
     }

@@ -83,6 +83,46 @@ def test_each_bad_row_gets_its_own_message_and_blank_rows_stay_blank(built, engi
     assert problems(book) == []
 
 
+def test_categories_in_any_alphabet_and_truth_values(here, engine):
+    region, flag = ["Солтүстік", "Österreich"] * 20, ["TRUE", "TRUE", "FALSE", "FALSE"] * 10
+    answer = ["TRUE" if row % 4 == 0 else "FALSE" for row in range(40)]
+    book = opened(
+        engine, excel_nn.build("network", data=write(here, region=region, flag=flag, ok=answer), hidden=[4]).path
+    )
+    assert typed(book, [["СОЛТҮСТІК", True], ["солтүстік", 0], ["österreich", True]]) == ["TRUE", "FALSE", "FALSE"]
+    assert problems(book) == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "shape", "keys"),
+    [
+        (14, np.copy, {}),
+        (120, np.copy, {"hidden": [8, 8], "activation": "sigmoid"}),
+        (300, np.sin, {}),
+        (30, np.copy, {"trainer": "genetic"}),
+    ],
+    ids=["few rows", "deep sigmoids", "waves", "genetic"],
+)
+def test_weight_decay_does_not_flatten_clean_data(tmp_path, rows, shape, keys):
+    x = np.random.default_rng(0).uniform(-6, 6, (rows, 1))
+    found = excel_nn.build("network", tmp_path, samples=x, targets=shape(x[:, 0]), **keys).findings
+    assert (found["held_out_rmse"] < found["baseline_rmse"] / 5, found["advice"]) == (True, [])
+
+
+def test_a_network_that_is_no_better_than_guessing_says_so(here):
+    noise = np.random.default_rng(0).normal(size=(2, 200)).round(3)
+    result = cli("build", "network", "--data", write(here, a=noise[0], b=noise[1]))
+    assert "no better than guessing" in result.stdout
+    assert "no better than guessing" in quickly(here / "network.xlsx").values("quality_warning")[0]
+
+
+def test_codes_are_categories_and_a_gappy_column_costs_no_rows(here):
+    table = flats(40) | {"zip": ["01234", "56789"] * 20, "note": ["", "ok", "late"] * 13 + [""]}
+    made = excel_nn.build("network", data=write(here, **table), target="price", hidden=[])
+    assert (made.data.rows, made.data.columns_left_out["note"][:16]) == (40, "empty in 14 rows")
+    assert model_of(made.path).model.features[-1].categories == ["01234", "56789"]
+
+
 def test_run_takes_one_row(built):
     results = excel_nn.run(built("network").path, {"new_samples": [5.8, 7.8, 115, "yellow"]}, ["predictions"])
     assert results == {"predictions": ["lemon", *[""] * 49]}
@@ -112,8 +152,8 @@ def test_the_scores_and_the_confusion_matrix_are_those_of_the_held_out_rows(tmp_
     assert 0.6 < right < 1
     assert book.values("baseline_accuracy") == [12 / 32]
     matrix = confusion_matrix(actual, answers, labels=lesson.model.classes)
-    assert book.read(Area("Predict", 10, 4, 12, 6)) == matrix.tolist()
-    assert openpyxl.load_workbook(made.path)["Predict"]["B10"].data_type == "s"
+    assert book.read(Area("Predict", 11, 3, 13, 5)) == matrix.tolist()
+    assert openpyxl.load_workbook(made.path)["Predict"]["C10"].value == "=1+1"
 
 
 @pytest.mark.parametrize(("trainer", "steps"), [("gradient", 80), ("stochastic", 300), ("genetic", 100)])
@@ -152,7 +192,7 @@ def test_a_few_whole_numbers_are_classes_unless_said_otherwise(here, keys, measu
 @pytest.mark.parametrize(
     ("columns", "keys", "complaint"),
     [
-        ({"a": X[:9, 0], "b": X[:9, 1]}, {}, "at least 10 complete rows"),
+        ({"a": X[:5, 0], "b": X[:5, 1]}, {}, "at least 6 complete rows"),
         ({"a": X[:, 0], "name": [f"n{row}" for row in range(150)]}, {}, "seldom repeat"),
         ({"a": X[:, 0], "b": NAMES}, {"task": "number"}, "holds text"),
         ({"a": X[:, 0], "b": [1] * 150}, {"target": "b"}, "the same in every row"),
@@ -211,6 +251,22 @@ def test_an_export_is_scored_on_test_rows(tmp_path):
     assert excel_nn.run(made.path, get=["held_out_accuracy"]) == {
         "held_out_accuracy": pytest.approx(estimator.score(X[::2], NAMES[::2]))
     }
+
+
+def test_test_rows_go_by_their_column_names_and_must_have_no_gaps(tmp_path):
+    class Frame(dict):
+        columns = property(list)
+
+        def __getitem__(self, names):
+            return np.column_stack([self.get(name) for name in names])
+
+    estimator = EXPORTS["logistic"]()
+    score = estimator.score(X, NAMES)
+    estimator.feature_names_in_ = np.array(list("abcd"), object)
+    made = excel_nn.from_sklearn(estimator, tmp_path, test_x=Frame(zip("dcba", X.T[::-1], strict=True)), test_y=NAMES)
+    assert made.findings["held_out_accuracy"] == score
+    with pytest.raises(InputError, match="no gaps"):
+        excel_nn.from_sklearn(EXPORTS["linear"](), tmp_path, test_x=X, test_y=np.where(CLASS, 1, np.nan))
 
 
 class Homemade(LogisticRegression):

@@ -42,7 +42,8 @@ def show_built(built: list[Built], as_json: bool) -> None:
         echo(f"Wrote {each.path}: {each.formulas:,} formulas, which agree with NumPy.")
         if each.data:
             _show_selection(each.data)
-        for name, value in each.findings.items():
+        figures = {name: value for name, value in each.findings.items() if name != "advice"}
+        for name, value in figures.items():
             label = (
                 name.replace("leave_one_out", "leave-one-out")
                 .replace("_", " ")
@@ -53,6 +54,8 @@ def show_built(built: list[Built], as_json: bool) -> None:
             )
             shown = "did not converge" if value is None else f"{value:.1%}" if "accuracy" in name else f"{value:g}"
             echo(f"  {label}: {shown}")
+        for advice in each.findings.get("advice", ()):
+            echo(f"  {advice}")
 
 
 def _show_selection(data: Selection) -> None:

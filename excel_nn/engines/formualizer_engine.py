@@ -15,12 +15,20 @@ def _value(raw: Any) -> Value:
     return float(raw) if type(raw) is int else raw
 
 
+def _lower(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    return "" if value is None else f"{value:.15g}" if type(value) is float else str(value).lower()
+
+
 class FormualizerEngine:
     def open(self, package: Package) -> None:
         try:
             self._book = formualizer.Workbook.from_bytes(package.content)
         except (OSError, ValueError, RuntimeError) as error:
             raise package.unreadable() from error
+        # Its own LOWER knows only the Latin alphabet.
+        self._book.register_function("LOWER", _lower, min_args=1, max_args=1, allow_override_builtin=True)
         self._book.set_temporal_egress("serial")
         if package.iterates:
             self._resume(package)

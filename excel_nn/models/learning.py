@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from excel_nn.models import Floats
-from excel_nn.models.multilayer import Architecture, cross_entropy, squared_error
+from excel_nn.models.multilayer import Architecture, cross_entropy, softmax, squared_error
 from excel_nn.models.trainers import Breeding, Luck, breed, search_randomly
-from excel_nn.progress import report
+from excel_nn.progress import report, reporting_to
 
 Trainer = Literal["gradient", "stochastic", "genetic"]
 
@@ -19,6 +19,7 @@ USUAL_NODES = {"gradient": 48, "stochastic": 8, "genetic": 8}
 
 # Weight decay, as a prior on the weights: it counts for less the more rows there are. Biases are held more loosely.
 _DECAY_OF_CLASSIFIERS, _DECAY_OF_REGRESSORS, _SHARE_FOR_BIASES = 2, 25, 0.1
+_LIGHTENING, _RUNGS, _WORTHWHILE, _FEW_ROWS = 1 / 3, 7, 0.95, 100
 _LEAST_ERROR = 1e-6
 _MOVES, _POPULATION = 12, 40
 _MOST_ROWS_WITHOUT_GRADIENT = 1000
@@ -91,18 +92,61 @@ def _by_evolution(objective: _Objective, rng: np.random.Generator, steps: int) -
 
 
 _TRAINERS: dict[str, Callable[[_Objective, np.random.Generator, int], Floats]] = {
-    "gradient": _by_gradient,
     "stochastic": _by_random_search,
     "genetic": _by_evolution,
 }
 
 
+def _error(network: Architecture, weights: Floats, inputs: Floats, targets: Floats) -> float:
+    """The mean squared error: of the number, or of the classes' probabilities."""
+    sums = network.sums(weights, inputs)
+    return float(np.mean(((sums if sums.shape[1] == 1 else softmax(sums)) - targets) ** 2))
+
+
+def _lighter_decay(network: Architecture, inputs: Floats, targets: Floats, seed: int, steps: int) -> int:
+    """How many times to lighten the decay: for as long as that predicts better on rows left out in turn."""
+    parts = np.random.default_rng(seed).permutation(len(inputs)) % 4
+    left_out = [parts == part for part in range(4 if len(inputs) < _FEW_ROWS else 1)]
+    errors: list[float] = []
+    for rung in range(_RUNGS):
+        each = []
+        for rows in left_out:
+            objective = _Objective(network, inputs[~rows], targets[~rows], _LIGHTENING**rung)
+            weights = _by_gradient(objective, np.random.default_rng(seed), steps + steps * rung // 2)
+            each.append(_error(network, weights, inputs[rows], targets[rows]))
+        errors.append(float(np.mean(each)))
+        # While the decay holds every weight at zero, all rungs score alike, and the search must go on.
+        has_moved = (
+            _error(network, weights, objective.inputs, objective.targets) < 0.9 * objective.targets.var(axis=0).mean()
+        )
+        if rung and has_moved and errors[-1] > _WORTHWHILE * min(errors[:-1]):
+            break
+    return next(rung for rung, error in enumerate(errors) if _WORTHWHILE * error <= min(errors))
+
+
 def learn(
-    network: Architecture, inputs: Floats, targets: Floats, trainer: Trainer, seed: int, steps: int, decay: float = 1
+    network: Architecture, inputs: Floats, targets: Floats, trainer: Trainer, seed: int, steps: int, decay: float | None
 ) -> Floats:
-    """Inputs are standardised. Targets have a 1 in their class's column, or are one standardised column."""
+    """Inputs are standardised. Targets have a 1 in their class's column, or are one standardised column.
+
+    With no `decay` given, the usual one is lightened if it leaves much unexplained and a lighter one does better.
+    """
     rng = np.random.default_rng(seed)
-    if trainer != "gradient" and len(inputs) > _MOST_ROWS_WITHOUT_GRADIENT:
-        rows = rng.choice(len(inputs), _MOST_ROWS_WITHOUT_GRADIENT, replace=False)
-        inputs, targets = inputs[rows], targets[rows]
-    return _TRAINERS[trainer](_Objective(network, inputs, targets, decay), rng, steps)
+    if trainer != "gradient":
+        if len(inputs) > _MOST_ROWS_WITHOUT_GRADIENT:
+            rows = rng.choice(len(inputs), _MOST_ROWS_WITHOUT_GRADIENT, replace=False)
+            inputs, targets = inputs[rows], targets[rows]
+        # A blind search has few weights and overfits little.
+        return _TRAINERS[trainer](
+            _Objective(network, inputs, targets, _LIGHTENING**3 if decay is None else decay), rng, steps
+        )
+    objective = _Objective(network, inputs, targets, 1 if decay is None else decay)
+    weights = _by_gradient(objective, rng, steps)
+    unexplained = _error(network, weights, inputs, targets) / targets.var(axis=0).mean()
+    if decay is None and unexplained > (0.01 if objective.is_regression else 0.15):
+        with reporting_to(None):
+            rung = _lighter_decay(network, inputs, targets, seed, steps)
+        if rung:
+            objective = _Objective(network, inputs, targets, _LIGHTENING**rung)
+            weights = _by_gradient(objective, np.random.default_rng(seed), steps + steps * rung // 2)
+    return weights

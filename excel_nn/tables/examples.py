@@ -1,17 +1,18 @@
 """Choosing features, of numbers or of categories, and a target, of classes or of numbers, from a table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from excel_nn.errors import InputError
 from excel_nn.tables.labelled import distinct_labels, labels_of, last_in_use, missing_labels, no_feature
-from excel_nn.tables.numbers import lacks_number, mostly_numbers
+from excel_nn.tables.numbers import lacks_number, mostly_numbers, sampled
 from excel_nn.tables.selection import NOT_NUMBERS, Label, Selection
 from excel_nn.tables.sources import entry_text
 from excel_nn.tables.table import Column, Table
 from excel_nn.tables.timeline import holds_dates
 
-_MOST_CATEGORIES_UNASKED = 50
+_MOST_CATEGORIES_UNASKED, _MOST_GAPS_UNASKED = 50, 0.25
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,31 @@ class Examples:
     selection: Selection
 
 
+def _holds_numbers(column: Column, is_target: bool = False) -> bool:
+    """Codes such as 01234 are no quantities, and as a target TRUE and FALSE are classes."""
+    texts = [entry for entry in sampled(column.entries) if isinstance(entry, str) and not lacks_number(entry)]
+    is_code = any(re.fullmatch(r"0\d+", text) for text in texts) and all(text.isdigit() for text in texts)
+    is_truth = is_target and bool(texts) and all(text.isalpha() for text in texts)
+    return mostly_numbers(column.entries) and not (is_code or is_truth)
+
+
 def _passed_over(column: Column, is_first: bool) -> str:
-    if (why := no_feature(column, is_first)) != NOT_NUMBERS:
+    if (why := no_feature(column, is_first)) not in ("", NOT_NUMBERS):
         return why
+    is_numeric = _holds_numbers(column)
+    gaps = list(map(lacks_number, column.entries)) if is_numeric else missing_labels(column)
+    if sum(gaps) > _MOST_GAPS_UNASKED * len(gaps):
+        return f"empty in {sum(gaps):,} rows, which naming it in --features would drop"
+    if is_numeric:
+        return ""
     if holds_dates(column):
         return "dates"
-    texts = [
-        entry_text(entry).casefold()
-        for entry, gap in zip(column.entries, missing_labels(column), strict=True)
-        if not gap
-    ]
-    if len(set(texts)) == 1:
+    texts = [entry_text(entry).casefold() for entry, gap in zip(column.entries, gaps, strict=True) if not gap]
+    if (count := len(set(texts))) == 1:
         return "the same in every row"
-    return "text that seldom repeats" if len(set(texts)) > min(_MOST_CATEGORIES_UNASKED, len(texts) / 2) else ""
+    if 2 * count > len(texts):
+        return "text that seldom repeats"
+    return f"{count} different texts; name it in --features to use it" if count > _MOST_CATEGORIES_UNASKED else ""
 
 
 def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Examples:
@@ -51,7 +64,7 @@ def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Ex
             f"{table.path}: there is no column to learn from beside the target '{goal.name}'. "
             "Name the columns with --target and --features."
         )
-    is_numeric = {column: mostly_numbers(column.entries) for column in (*chosen, goal)}
+    is_numeric = {column: _holds_numbers(column, column is goal) for column in (*chosen, goal)}
     gaps = (
         map(lacks_number, column.entries) if numeric else missing_labels(column)
         for column, numeric in is_numeric.items()

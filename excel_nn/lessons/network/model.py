@@ -48,7 +48,9 @@ class Feature(BaseModel):
             numbers = {category_key(name): number for number, name in enumerate(self.categories)}
             table = np.vstack([np.eye(len(numbers)), np.full(len(numbers), np.nan)])
             return table[[numbers.get(category_key("" if value is None else value), -1) for value in values]]
-        raw = np.array([value if RAW_NUMBER.admits(value) else np.nan for value in values], np.float64)
+        raw = np.array(
+            [value if isinstance(value, bool) or RAW_NUMBER.admits(value) else np.nan for value in values], np.float64
+        )
         return np.clip((raw - self.centre) / self.spread, *(self.bounds or (None, None)))[:, np.newaxis]
 
 

@@ -7,13 +7,29 @@ from excel_nn.lessons.common.page import LessonBook, counting, section
 from excel_nn.lessons.network.model import RAW_NUMBER, WEIGHT, Feature, Model, category_key
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Operand, theme
-from excel_nn.sheet.functions import ABS, COUNT, EXP, IF, IFERROR, INDEX, LOWER, MATCH, MAX, MIN, SUM, SUMPRODUCT, TRIM
+from excel_nn.sheet.functions import (
+    ABS,
+    COUNT,
+    EXP,
+    IF,
+    IFERROR,
+    INDEX,
+    ISLOGICAL,
+    LOWER,
+    MATCH,
+    MAX,
+    MIN,
+    OR,
+    SUM,
+    SUMPRODUCT,
+    TRIM,
+)
 from excel_nn.sheet.layout import headers
 
 _FIGURE = theme.NUMBER.digits(3)
 _WORDS = theme.NUMBER.for_words()
 _ANY_SIZE = theme.NUMBER.any_size(96)
-_UNUSABLE = "—"
+MISSING, _UNUSABLE = "—", "×"
 
 
 class Reading:
@@ -27,14 +43,19 @@ class Reading:
         self.scale = Cells.row([feature.centre, feature.spread, *(feature.bounds or ())], _ANY_SIZE)
 
     def of(self, raw: Cell) -> Cell:
+        """A number, or a sign of why there is none."""
+        otherwise = IF(TRIM(raw).equals(""), MISSING, _UNUSABLE)
         if self.feature.categories:
             # MATCH would take * and ? in the text for wildcards.
             number = SUMPRODUCT(self.keys.equals(LOWER(TRIM(raw))) * self.numbers)
-            return Cell(IFERROR(IF(number > 0, number, _UNUSABLE), _UNUSABLE), theme.INDEX)
+            return Cell(IFERROR(IF(number > 0, number, otherwise), _UNUSABLE), theme.INDEX)
         centre, spread, *bounds = self.scale
         scaled = (raw - centre) / spread
         scaled = MAX(bounds[0], MIN(scaled, bounds[1])) if bounds else scaled
-        return Cell(IF(COUNT(raw).equals(1), IF(ABS(raw) <= RAW_NUMBER.high, scaled, _UNUSABLE), _UNUSABLE), _FIGURE)
+        # TRUE and FALSE count as 1 and 0, as they did in training.
+        is_number = OR(COUNT(raw).equals(1), ISLOGICAL(raw))
+        within = IF(ABS(raw * 1) <= RAW_NUMBER.high, scaled, _UNUSABLE)
+        return Cell(IFERROR(IF(is_number, within, otherwise), _UNUSABLE), _FIGURE)
 
     def input_names(self) -> list[str]:
         return [f"{self.feature.name}\n= {category}" for category in self.feature.categories] or [self.feature.name]
@@ -141,4 +162,6 @@ class Prediction:
         return [self.if_usable(power / SUM(self.powers)) for power in self.powers]
 
     def first_unusable(self) -> Cell:
-        return Cell(self.if_usable(0, MATCH(_UNUSABLE, self.read, 0)), theme.INDEX)
+        return Cell(
+            self.if_usable(0, IFERROR(MATCH(MISSING, self.read, 0), MATCH(_UNUSABLE, self.read, 0))), theme.INDEX
+        )

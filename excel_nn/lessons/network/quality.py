@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
-from excel_nn.lessons.common.page import LessonBook, counting, note
+from excel_nn.lessons.common.page import LessonBook, note
 from excel_nn.lessons.network.model import Trials
 from excel_nn.lessons.network.prediction import Prediction, Predictor
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Grid, Series, Stack, theme
 from excel_nn.sheet.charts import zoomed_axis
-from excel_nn.sheet.functions import COUNTIF, COUNTIFS, MAX, MIN, SQRT, SUMPRODUCT, SUMXMY2
-from excel_nn.sheet.layout import Column, Item
+from excel_nn.sheet.functions import COUNTIF, COUNTIFS, IF, MAX, MIN, SQRT, SUMPRODUCT, SUMXMY2
+from excel_nn.sheet.layout import Column, Item, headers
 
+# A smaller gain over the mean is within chance.
+USEFUL_RMSE = 0.98
 _MOST_CLASSES_IN_MATRIX = 30
 _WORDS = theme.NUMBER.for_words()
 
@@ -46,19 +48,24 @@ class Quality:
             return Grid.fields((_("The network is right in"), self.ours), (_("The commonest class, in"), self.guessers))
         return Grid.fields((_("RMSE of the network"), self.ours), (_("RMSE of the mean"), self.guessers))
 
+    def warning(self) -> Cell:
+        is_useful = (
+            self.ours > self.guessers if self.predictor.model.classes else self.ours < USEFUL_RMSE * self.guessers
+        )
+        warning = Cell(IF(is_useful, "", _("The network does no better than guessing.")), theme.NOTE)
+        self.book.highlight(warning, lambda _index: warning.differs(""), theme.BAD)
+        return self.book.name("quality_warning", warning)
+
     def matrix(self) -> Block:
         classes = self.predictor.model.classes
         if len(classes) > _MOST_CLASSES_IN_MATRIX:
             return Stack()
-        across, down = Cells.row(range(1, len(classes) + 1), theme.HEADER), counting(len(classes))
         looks = theme.INDEX, replace(theme.RESULT, width=theme.INDEX.width)
-        rows: list[list[Item]] = [[None, None, *across]]
-        for label, row in zip(classes, down, strict=True):
-            counts = (
-                Cell(COUNTIFS(self.actual, row, self.predicted, each), looks[each.content == row.content])
-                for each in across
-            )
-            rows.append([str(label), row, *counts])
+        numbers = range(1, len(classes) + 1)
+        rows: list[list[Item]] = [[None, *headers(map(str, classes))]]
+        for label, row in zip(classes, numbers, strict=True):
+            counts = (Cell(COUNTIFS(self.actual, row, self.predicted, each), looks[each == row]) for each in numbers)
+            rows.append([Cell(str(label), theme.HEADER), *counts])
         return Stack(note(_("Rows: the true class. Columns: the network's answer.")), Grid(rows))
 
     def chart(self, rows: int, width: int) -> Block:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from excel_nn.lessons.common.diagram import NetworkDiagram
 from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note
 from excel_nn.lessons.network.model import RAW_NUMBER, Model
-from excel_nn.lessons.network.prediction import Prediction, Predictor
+from excel_nn.lessons.network.prediction import MISSING, Prediction, Predictor
 from excel_nn.lessons.network.quality import Quality
 from excel_nn.locales import _, number
 from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Gap, Grid, Stack, Text, phrase, theme
 from excel_nn.sheet.formula import chain
-from excel_nn.sheet.functions import IF, IFERROR, INDEX, LEFT, SUMPRODUCT, TRIM
+from excel_nn.sheet.functions import IF, IFERROR, INDEX, LEFT, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.measuring import text_width
 from excel_nn.sheet.rules import NumberOrNothing
@@ -65,14 +65,12 @@ class NetworkSheets:
 
     def _answer(self, index: int) -> Expr:
         row, fault = self.rows[index], self.faults[index]
-        name, value = INDEX(self.names, fault), INDEX(self.new.rows[index], fault)
+        name = INDEX(self.names, fault)
         takes_text = INDEX(self.takes_text, fault).equals(1)
         wrong = IF(
             takes_text, phrase(_("Unknown: {column}"), column=name), phrase(_("Not a number: {column}"), column=name)
         )
-        message = IF(
-            IFERROR(TRIM(chain("&", [value, ""])).equals(""), False), phrase(_("Missing: {column}"), column=name), wrong
-        )
+        message = IF(INDEX(row.read, fault).equals(MISSING), phrase(_("Missing: {column}"), column=name), wrong)
         return row.if_usable(row.answer(), IF(self.filled[index] > 0, chain("&", [_WARNING, message]), ""))
 
     def _diagram(self, rows: int) -> NetworkDiagram:
@@ -88,7 +86,7 @@ class NetworkSheets:
         assert self.spec.overall
         total, *scores = self.spec.overall
         heading = _("On {count} rows that it never saw").format(count=len(quality.rows))
-        blocks = [Text(heading, theme.HEADING), quality.scores()]
+        blocks = [Text(heading, theme.HEADING), quality.scores(), Text(quality.warning())]
         if total > len(quality.rows):
             ours, guessers = (
                 f"{number(round(100 * each, 1))}%" if self.model.classes else number(float(f"{each:.4g}"))

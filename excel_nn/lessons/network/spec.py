@@ -35,6 +35,7 @@ from excel_nn.lessons.network.model import (
     coded,
     require_affordable,
 )
+from excel_nn.lessons.network.quality import USEFUL_RMSE
 from excel_nn.lessons.network.sheets import NetworkSheets, cells_per_row
 from excel_nn.lessons.network.training import FEWEST_ROWS, as_label, feature_of, looks_like_classes, rows_held_out
 from excel_nn.locales import LANGUAGES, speaking
@@ -64,7 +65,7 @@ class Network(Lesson):
     activation: Literal["sigmoid", "tanh", "relu"]
     trainer: Trainer
     steps: Annotated[int, obeying(Rule(1, 1e6, whole=True))] | None = None
-    weight_decay: Annotated[float, obeying(Rule(0, 1000))]
+    weight_decay: Annotated[float, obeying(Rule(0, 1000))] | None = None
     seed: Annotated[int, obeying(SEED)]
     held_out_share: Annotated[float, obeying(Rule(0, 0.5))]
     new_rows: Annotated[int, obeying(Rule(50, 10_000, whole=True))]
@@ -203,10 +204,18 @@ class Network(Lesson):
         return super().recorded() | left | {"held_out_scores": self.overall, "samples": None, "targets": None}
 
     def findings(self, results: Results) -> dict[str, Any]:
+        classes, advice = self.trained[0].classes, []
+        if classes and self.task is None and self.targets and not isinstance(self.targets[0], str):
+            listed = ", ".join(map(str, classes))
+            advice.append(f"The target was taken as the classes {listed}. For a quantity, add --set task=number.")
         if not self.overall:
-            return {}
-        measure = "accuracy" if self.trained[0].classes else "rmse"
-        return dict(zip(["held_out_rows", f"held_out_{measure}", f"baseline_{measure}"], self.overall, strict=True))
+            return {"advice": advice}
+        _rows, ours, guessers = self.overall
+        if not (ours > guessers if classes else ours < USEFUL_RMSE * guessers):
+            advice.append("The network does no better than guessing. It may need other features, or more rows.")
+        measure = "accuracy" if classes else "rmse"
+        names = "held_out_rows", f"held_out_{measure}", f"baseline_{measure}"
+        return dict(zip(names, self.overall, strict=True)) | {"advice": advice}
 
     def expect(self, inputs: Inputs) -> Results:
         model, rows = self.trained[0], inputs["new_samples"].tolist()

@@ -11,7 +11,7 @@ from excel_nn.lessons.network.model import Feature, Row, category_key
 from excel_nn.models.scaling import LEAST_RANGE
 from excel_nn.tables import Label
 
-FEWEST_ROWS = 10
+FEWEST_ROWS = 6
 _MOST_NUMBERED_CLASSES = 10
 
 

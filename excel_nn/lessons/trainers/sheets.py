@@ -87,11 +87,11 @@ class TrainersSheets:
                     legend(),
                     width=300,
                 ),
-                Chart(_("Loss against the work done"), series, *axes, rows=23, width=470, legend=True),
+                Chart(_("Loss against the work done"), series, *axes, rows=23, width=440, legend=True),
                 Stack(
                     section(_("The task, and each trainer's outputs"), Grid(rows)),
                     prompts(
-                        _("Set the step size to 0.05, then to 5. Why are both bad?"),
+                        _("Set the step size to 0.02, then to 5. How often is a try better?"),
                         _("Set the elite to 0. Why can the genetic loss now rise?"),
                         _("Set the mutation rate to 0. Where does evolution stop?"),
                     ),
