@@ -28,7 +28,7 @@ def numbers_of(result: object) -> list[float]:
 
 
 def show(name: str, good: list[int]) -> None:
-    print(f"| {name} | {len(good)} | {good if len(good) < 45 else ''}", flush=True)
+    print(f"{name}: {len(good)} of {len(SEEDS)}; the first are {good[:5]}", flush=True)
 
 
 def main() -> None:

@@ -71,7 +71,7 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "playground-deep": ("playground", {"hidden": [3, 2], "steps": 30, "learning_rate": 0.1}),
     "trainers-deep": ("trainers", {"hidden": [2, 2], "evaluations": 24, "population": 6, "activation": "sigmoid"}),
     "network-many": _network(7, hidden=[4, 3], activation="tanh"),
-    "network-number": _network(7, task="number", hidden=[3]),
+    "network-number": _network(7, task="number", hidden=[3], new_rows=120),
     "sigmoid-fit-doses": ("sigmoid-fit", DOSES | {"sigmoids": 2, "spare_rows": 110}),
     "sigmoid-autofit-doses": ("sigmoid-autofit", DOSES | {"rows": 16}),
 }

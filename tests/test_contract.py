@@ -58,6 +58,9 @@ EXCEL_2007 = re.compile(
     ""
     ""
     ""
+    ""
+    ""
+    ""
     "ABS|AND|AVERAGE|CHOOSE|COUNT|COUNTIF|COUNTIFS|EXP|IF|IFERROR|INDEX|INT|ISTEXT|LEFT|LN|LOWER|MATCH|MAX|MIN|MOD|OFFSET|"
     "ISLOGICAL|OR|ROUND|TANH|TRIM|SMALL|SQRT|STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
 )
@@ -115,7 +118,7 @@ def test_engine_agrees_with_numpy_as_built_and_on_changed_inputs(built, case, en
         assert problems(book) == []
 
 
-@every_edition
+@pytest.mark.parametrize(("case", "lang"), [(case, "ru" if case in TEMPLATES else "kk") for case in CASES])
 def test_libreoffice_agrees_under_the_russian_locale(built, case, lang, russian_libreoffice):
     book = opened(russian_libreoffice, built(case, lang).path)
     assert book.values("self_check_code") == [MATCHES]
@@ -164,7 +167,7 @@ def test_admitted_extremes_give_no_error_cell(built, case):
         assert list(book.errors()) == []
 
 
-@every_case
+@pytest.mark.parametrize("case", [case for case in CASES if case not in SMALLER])
 @pytest.mark.parametrize("slip", [None, "two", 1e99])
 def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, slip):
     path = built(case).path

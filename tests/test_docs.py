@@ -30,7 +30,11 @@ def test_commands_and_examples_run(page, here):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([^)]+)\)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, _, anchor in (link.partition("#") for link in links):
+        assert (page.parent / file).exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / file).read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], file
 
 
 def test_every_template_has_its_page():

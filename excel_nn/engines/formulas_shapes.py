@@ -4,6 +4,8 @@ Its own ExcelModel builds a graph for every cell, which is too slow for a traini
 formula's references become arguments, so each distinct shape is parsed once.
 """
 
+import inspect
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -12,7 +14,7 @@ from typing import Any
 import formulas
 import numpy as np
 from formulas.errors import BaseError
-from formulas.functions import COMPILING, Error, not_implemented, wrap_func
+from formulas.functions import COMPILING, Error, not_implemented, replace_empty, wrap_func
 from formulas.tokens.operand import Operand, Range
 
 from excel_nn.xlsx import Area
@@ -21,6 +23,8 @@ from excel_nn.xlsx.area import REFERENCE
 Compiled = Callable[[Sequence[Any]], Any]
 
 _ARGUMENT = "ARGUMENT_"
+_PLAIN = {"+", "-", "U-", "*", "/", "=", "<>", "<", "<=", ">", ">="}
+_NUMBERS = {float, int, np.float64}
 _WORD = re.compile(rf'"(?:[^"]|"")*"|(?<![\w.])(?:{REFERENCE}|(?P<name>[^\W\d][\w.]*))(?![\w.(])')
 
 
@@ -52,6 +56,38 @@ def split(formula: str, sheet: str, names: Mapping[str, Area]) -> tuple[str, lis
     return _WORD.sub(to_argument, formula), areas
 
 
+def _bare(value: Any) -> Any:
+    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
+
+
+def _with_shortcut(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For plain numbers, skip the wrapper in which `formulas` handles arrays, blanks and errors."""
+    core = inspect.unwrap(function)
+
+    def call(*values: Any) -> Any:
+        bare = list(map(_bare, values))
+        if all(type(value) in _NUMBERS for value in bare):
+            result = core(*map(float, bare))
+            if type(result) is bool or (type(result) is float and math.isfinite(result)):
+                return result
+        return function(*values)
+
+    return call
+
+
+def _branching(function: Callable[..., Any], test: Compiled, then: Compiled, otherwise: Compiled) -> Compiled:
+    """On a plain condition, IF need work out only the branch that it takes."""
+    choose = inspect.unwrap(function)
+
+    def call(arguments: Sequence[Any]) -> Any:
+        condition = test(arguments)
+        if type(bare := _bare(condition)) is bool or type(bare) in _NUMBERS:
+            return replace_empty(choose(bare, then, otherwise)(arguments))
+        return function(condition, then(arguments), otherwise(arguments))
+
+    return call
+
+
 class _Builder(list[Compiled]):
     """Takes the parser's tokens in postfix order and leaves one function."""
 
@@ -68,6 +104,11 @@ class _Builder(list[Compiled]):
         else:
             operands = [self.pop() for _ in range(token.get_n_args)][::-1]
             function, leading = _function(token)
+            if token.name.upper() == "IF" and len(operands) == 3:
+                super().append(_branching(function, *operands))
+                return
+            if token.name.upper() in _PLAIN:
+                function = _with_shortcut(function)
             super().append(lambda arguments: function(*leading, *[each(arguments) for each in operands]))
 
     def finish(self) -> None:

@@ -22,7 +22,7 @@ _DECAY_OF_CLASSIFIERS, _DECAY_OF_REGRESSORS, _SHARE_FOR_BIASES = 2, 25, 0.1
 _LIGHTENING, _RUNGS, _WORTHWHILE, _FEW_ROWS = 1 / 3, 7, 0.95, 100
 _LEAST_ERROR = 1e-6
 _MOVES, _POPULATION = 12, 40
-_MOST_ROWS_WITHOUT_GRADIENT = 1000
+_MOST_ROWS_WITHOUT_GRADIENT, _MOST_ROWS_TO_CHOOSE_DECAY = 1000, 4000
 
 
 class _Objective:
@@ -105,7 +105,9 @@ def _error(network: Architecture, weights: Floats, inputs: Floats, targets: Floa
 
 def _lighter_decay(network: Architecture, inputs: Floats, targets: Floats, seed: int, steps: int) -> int:
     """How many times to lighten the decay: for as long as that predicts better on rows left out in turn."""
-    parts = np.random.default_rng(seed).permutation(len(inputs)) % 4
+    order = np.random.default_rng(seed).permutation(len(inputs))
+    is_taken = order < _MOST_ROWS_TO_CHOOSE_DECAY
+    inputs, targets, parts = inputs[is_taken], targets[is_taken], order[is_taken] % 4
     left_out = [parts == part for part in range(4 if len(inputs) < _FEW_ROWS else 1)]
     errors: list[float] = []
     for rung in range(_RUNGS):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from excel_nn.lessons.common.neurons import ACTIVATIONS, Node
 from excel_nn.lessons.common.page import LessonBook, counting, section
 from excel_nn.lessons.network.model import RAW_NUMBER, WEIGHT, Feature, Model, category_key
@@ -68,9 +70,8 @@ class Predictor:
         self.book, self.model = book, model
         self.readings = list(map(Reading, model.features))
         self.has_text = any(feature.categories for feature in model.features)
-        look = theme.INPUT.any_size(76)
         self.weights = [
-            book.round_display(book.input(f"weights_{depth}", layer, WEIGHT, _("Weights"), look), 3)
+            book.input(f"weights_{depth}", layer, WEIGHT, _("Weights"), theme.INPUT.for_sizes([1, *np.ravel(layer)]))
             for depth, layer in enumerate(model.layers, 1)
         ]
         self.nodes = [list(map(Node.with_bias_last, layer.rows)) for layer in self.weights]
