@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from excel_nn.errors import InputError
-from excel_nn.tables.labelled import distinct_labels, labels_of, last_in_use, missing_labels, no_feature
+from excel_nn.tables.labelled import choose_columns, distinct_labels, labels_of, missing_labels, no_feature
 from excel_nn.tables.numbers import lacks_number, mostly_numbers, sampled
 from excel_nn.tables.selection import NOT_NUMBERS, Label, Selection
 from excel_nn.tables.sources import entry_text
@@ -53,17 +52,7 @@ def _passed_over(column: Column, is_first: bool) -> str:
 
 def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Examples:
     """By default the target is the last column, and the features are all others that measure or categorise."""
-    named = list(dict.fromkeys(table.column(name) for name in features))
-    goal = table.column(target) if target else last_in_use(table.columns)
-    if goal in named:
-        raise InputError(f"{table.path}: '{goal.name}' is both a feature and the target. Set --target.")
-    others = [column for column in table.columns if column is not goal]
-    reasons = {} if named else {column: why for column in others if (why := _passed_over(column, column is others[0]))}
-    if not (chosen := named or [column for column in others if column not in reasons]):
-        raise InputError(
-            f"{table.path}: there is no column to learn from beside the target '{goal.name}'. "
-            "Name the columns with --target and --features."
-        )
+    goal, chosen, reasons = choose_columns(table, target, features, _passed_over)
     is_numeric = {column: _holds_numbers(column, column is goal) for column in (*chosen, goal)}
     gaps = (
         map(lacks_number, column.entries) if numeric else missing_labels(column)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from excel_nn.errors import InputError
@@ -27,20 +27,27 @@ def distinct_labels(labels: Iterable[Label]) -> list[Label]:
     return sorted(set(labels), key=lambda it: (it.casefold(), 0, it) if isinstance(it, str) else ("", it, ""))
 
 
-def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> Labelled:
-    """By default the target is the last column, and the features are all other columns of measurements."""
+def choose_columns(
+    table: Table, target: str, features: Sequence[str], passed_over: Callable[[Column, bool], str]
+) -> tuple[Column, list[Column], dict[Column, str]]:
+    """The target, the features, and why others were left out. `passed_over` is also told if a column is the first."""
     named = list(dict.fromkeys(table.column(name) for name in features))
-    classes = table.column(target) if target else last_in_use(table.columns)
-    if classes in named:
-        raise InputError(f"{table.path}: '{classes.name}' is both a feature and the target. Set --target.")
-    others = [column for column in table.columns if column is not classes]
-    reasons = {} if named else {column: why for column in others if (why := no_feature(column, column is others[0]))}
-    chosen = named or [column for column in others if column not in reasons]
-    if not chosen:
+    goal = table.column(target) if target else _last_in_use(table.columns)
+    if goal in named:
+        raise InputError(f"{table.path}: '{goal.name}' is both a feature and the target. Set --target.")
+    others = [column for column in table.columns if column is not goal]
+    reasons = {} if named else {column: why for column in others if (why := passed_over(column, column is others[0]))}
+    if not (chosen := named or [column for column in others if column not in reasons]):
         raise InputError(
-            f"{table.path}: there is no column of measurements beside the target '{classes.name}'. "
+            f"{table.path}: there is no column of measurements beside the target '{goal.name}'. "
             "Name the columns with --target and --features."
         )
+    return goal, chosen, reasons
+
+
+def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> Labelled:
+    """By default the target is the last column, and the features are all other columns of measurements."""
+    classes, chosen, reasons = choose_columns(table, target, features, no_feature)
     complete = [
         row
         for row, is_missing in enumerate(missing_labels(classes))
@@ -64,7 +71,7 @@ def missing_labels(column: Column) -> list[bool]:
     return [label == "" if are_codes else is_blank(label) for label in column.entries]
 
 
-def last_in_use(columns: list[Column]) -> Column:
+def _last_in_use(columns: list[Column]) -> Column:
     """A column of remarks, occasional or all alike, may stand to the right of the classes."""
     in_use = [
         column
