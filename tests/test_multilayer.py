@@ -181,10 +181,16 @@ def test_too_large_a_rate_gives_a_message_no_error_and_no_false_alarm(playground
     assert problems(book) == []
 
 
+def test_a_wrong_early_step_is_caught_even_in_chaos(built):
+    package = tampered(Package.open(built("playground").path), "early_weights", lambda formula: formula + "+0.001")
+    book = reset(OpenBook(FormualizerEngine(), package), learning_rate=4)
+    assert [problem.split()[1] for problem in problems(book)] == ["early_weights"]
+
+
 def test_chaos_raises_no_false_alarm_in_libreoffice_either(built, libreoffice):
     book = opened(libreoffice, built("playground").path)
     for rate in (1, 2, 4):
-        assert problems(reset(book, data_set=3, learning_rate=rate)) == []
+        assert problems(reset(book, learning_rate=rate)) == []
 
 
 def test_own_points_may_have_gaps_and_any_units_and_test_points_teach_nothing(built):

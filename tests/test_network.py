@@ -1,6 +1,7 @@
 """`network` on users' tables, and `from_sklearn`, against scikit-learn."""
 
 import json
+import re
 import warnings
 
 import numpy as np
@@ -138,8 +139,10 @@ def test_nothing_is_learned_from_the_held_out_rows_and_no_training_row_is_kept(h
     second = excel_nn.build("network", "second.xlsx", data=write(here, **table), hidden=[4])
     assert model_of(second.path).model == model_of(first.path).model
     assert second.findings["held_out_rmse"] > 10 * first.findings["held_out_rmse"]
-    content = b"".join(Package.open(first.path).parts.values())
-    assert sum(f">{price:.0f}<".encode() in content for price in set(table["price"][~held])) <= 2
+    content = b"".join(Package.open(first.path).parts.values()).decode()
+    kept = [bool(re.search(rf"[>\[,]{price:.0f}(\.0)?[<\],]", content)) for price in flats()["price"]]
+    assert kept == np.isin(flats()["price"], model_of(first.path).held_out.targets).tolist()
+    assert (model_of(first.path).samples, sum(kept) < 40) == (None, True)
 
 
 def test_the_scores_and_the_confusion_matrix_are_those_of_the_held_out_rows(tmp_path):

@@ -81,7 +81,7 @@ class Backprop(TrainingLesson):
                 "new_weights": history[shown + 1],
             }
 
-        results = vouched(train, results_of)
+        results = vouched(train, results_of, stepwise="weight_history")
         # Dividing by a small nudge magnifies the rounding of the two losses.
         numeric = results["numeric_gradients"]
         results["numeric_gradients"] = Within(numeric.values, numeric.tolerance + 100 * results["shown_loss"].tolerance)

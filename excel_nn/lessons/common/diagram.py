@@ -9,7 +9,7 @@ from excel_nn.sheet.functions import ROUND
 
 Point = tuple[float, float]
 
-_MOST_NODES_DRAWN = 12
+MOST_NODES_DRAWN = 12
 _MOST_NODES_LABELLED = 5
 _MOST_EDGES_LABELLED = 12
 # Short of the middle, where edges cross.
@@ -21,7 +21,7 @@ class NetworkDiagram:
 
     def __init__(self, values: Sequence[Cells], weights: Sequence[Cells], rows: int, width: int) -> None:
         self._rows: list[list[Cell | None]] = []
-        counts = [min(len(cells), _MOST_NODES_DRAWN) for cells in values]
+        counts = [min(len(cells), MOST_NODES_DRAWN) for cells in values]
         largest = max(len(counts), *counts)
         size, digits = (56, 4) if largest <= 3 else (38, 2) if largest <= _MOST_NODES_LABELLED else (14, 0)
         margin = 0.14 * len(weights)
@@ -41,8 +41,8 @@ class NetworkDiagram:
             series += self._nodes([(depth, y) for y in column], cells, size, digits, is_input=depth == 0)
 
         title = _("Inputs → weights → outputs")
-        if max(map(len, values)) > _MOST_NODES_DRAWN:
-            title = _("The first {count} nodes of each layer").format(count=_MOST_NODES_DRAWN)
+        if max(map(len, values)) > MOST_NODES_DRAWN:
+            title = _("The first {count} nodes of each layer").format(count=MOST_NODES_DRAWN)
         axes = Axis("", -margin, len(weights) + margin), Axis("", 0, 1)
         self.chart = Chart(title, series, *axes, rows=rows, width=width)
         self.points: Block = Grid([[Cell(name, theme.HEADER) for name in ("x", "y", _("Label"))], *self._rows])

@@ -81,16 +81,21 @@ def classes(sums: Floats) -> Floats:
     return np.where(sums > TIE, 1.0, 0.0)
 
 
-def vouched(train: Callable[[float], Floats], results_of: Callable[[Floats], Mapping[str, Any]]) -> Results:
+def vouched(
+    train: Callable[[float], Floats], results_of: Callable[[Floats], Mapping[str, Any]], stepwise: str
+) -> Results:
     """The results of a history of weights, with as much slack as rounding can cause in it.
 
     Too large a rate makes training chaotic: the last digit of one step decides all later ones, in any engine. NumPy
-    then cannot say what they should be. A second run, jittered, tells when that is so.
+    then cannot say what they should be. A second run, jittered, tells from which step on that is so. The result named
+    `stepwise` has a row per step, so its rows before that step are still held to NumPy's.
     """
     history, jittered = train(0), train(_JITTER)
-    drift = float(np.max(np.abs(history - jittered) / np.maximum(1, np.abs(history))))
-    share = TOLERANCE + 100 * drift if drift < _CHAOS else _ANYTHING
-    numbers = {name: np.asarray(values, np.float64) for name, values in results_of(history).items()}
-    return {
-        name: Within(values, share * np.maximum(1, np.abs(np.nan_to_num(values)))) for name, values in numbers.items()
-    }
+    drifts = np.maximum.accumulate(np.max(np.abs(history - jittered) / np.maximum(1, np.abs(history)), axis=1))
+    shares = np.where(drifts < _CHAOS, TOLERANCE + 100 * drifts, _ANYTHING)
+    results: Results = {}
+    for name, found in results_of(history).items():
+        values = np.asarray(found, np.float64)
+        share = shares[: len(values), np.newaxis] if name == stepwise else shares[-1]
+        results[name] = Within(values, share * np.maximum(1, np.abs(np.nan_to_num(values))))
+    return results

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from excel_nn.lessons.common.diagram import NetworkDiagram
+from excel_nn.lessons.common.diagram import MOST_NODES_DRAWN, NetworkDiagram
 from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note
 from excel_nn.lessons.network.model import RAW_NUMBER, Model
 from excel_nn.lessons.network.prediction import MISSING, Prediction, Predictor
@@ -77,7 +77,8 @@ class NetworkSheets:
         """With the signals of the first new row."""
         first = self.rows[0]
         self._signals = [
-            Cells.row(first.if_usable(cell, 0) for cell in list(row)[:13]) for row in [*first.signals, first.sums]
+            Cells.row((first.if_usable(cell, 0) for cell in list(row)[: MOST_NODES_DRAWN + 1]), theme.NUMBER.digits(3))
+            for row in [*first.signals, first.sums]
         ]
         by_input = [Cells.grid(zip(*(node.weights for node in nodes), strict=True)) for nodes in self.predictor.nodes]
         return NetworkDiagram(self._signals, by_input, rows=rows, width=_PANEL_WIDTH)

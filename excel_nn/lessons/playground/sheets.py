@@ -22,7 +22,7 @@ from excel_nn.sheet.layout import Column, headers
 if TYPE_CHECKING:
     from excel_nn.lessons.playground.spec import Playground
 
-CHECKPOINTS = 10
+CHECKPOINTS = EARLY_STEPS = 10
 TILES, MAP_EDGE = 17, 2.4
 _TICK_EVERY = 4
 # From sure of class 1, in orange, to sure of class 0, in blue: the least output for each tint.
@@ -44,6 +44,7 @@ class PlaygroundSheets:
 
         self.descent = Descent(self.net, self.start, rate, [*points.x.columns, points.t], at_random, spec.steps)
         book.name("standardised_points", points.x)
+        book.name("early_weights", Cells.grid(self.descent.weights[: EARLY_STEPS + 1]))
         book.name("point_classes", points.t)
         book.name("step_rows", Cells.column(self.descent.picks))
         self.shown = book.name("shown_weights", Cells.row(self.descent.after(self.shown_step), WEIGHT))

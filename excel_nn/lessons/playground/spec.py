@@ -11,7 +11,7 @@ from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import PER_SAMPLE, Measurement
 from excel_nn.lessons.multilayer.spec import RATE, Target, TrainingLesson, classes, vouched
 from excel_nn.lessons.playground.points import EVERY_TEST, FEWEST_ROWS, ROWS
-from excel_nn.lessons.playground.sheets import CHECKPOINTS, MAP_EDGE, TILES, PlaygroundSheets
+from excel_nn.lessons.playground.sheets import CHECKPOINTS, EARLY_STEPS, MAP_EDGE, TILES, PlaygroundSheets
 from excel_nn.models import Floats, network
 from excel_nn.models.multilayer import Architecture, binary_cross_entropy
 from excel_nn.models.scaling import scale
@@ -95,6 +95,7 @@ class Playground(TrainingLesson):
             predictions[is_filled] = classes(net.sums(shown, x))[:, 0]
             is_right = predictions[is_filled] == t[:, 0]
             return {
+                "early_weights": history[: EARLY_STEPS + 1],
                 "trained_weights": history[-1],
                 "shown_weights": shown,
                 "losses": binary_cross_entropy(sums[:, ~is_test], t[~is_test])[0],
@@ -105,7 +106,7 @@ class Playground(TrainingLesson):
                 "decision_map": network.sigmoid(net.sums(shown, tiles)),
             }
 
-        return vouched(train, results_of)
+        return vouched(train, results_of, stepwise="early_weights")
 
     def findings(self, results: Results) -> dict[str, Any]:
         return {name: float(results[name].values) for name in ("training_accuracy", "test_accuracy")}

@@ -77,6 +77,7 @@ class Trainers(TrainingLesson):
         results = vouched(
             lambda jitter: descend(net, start, [(x, t)] * self.gradient_steps, float(inputs["learning_rate"]), jitter),
             lambda history: summary("gradient", history, loss_of(history), history[-1]),
+            stepwise="gradient_weights",
         )
         kept = [(start, float(np.round(loss_of(start), DECIMALS)))]
         for move in self.moves() * inputs["step_size"]:
