@@ -43,14 +43,15 @@ PUBLIC_NAMES = {
     "sigmoid-fit": "data_x data_y coefficients baseline fitted rmse",
     "sigmoid-gallery": "step_target step_trial_coefficients step_best_fitted dip_best_rmse dip_two_best_rmse",
 }
+# The same formulas in fewer cells.
 SMALLER = {
     "backprop": "backprop-wide",
     "playground": "playground-deep",
-    "rbf": "rbf-line",
     "sigmoid-autofit": "sigmoid-autofit-doses",
     "trainers": "trainers-deep",
 }
 EXCEL_2007 = re.compile(
+    ""
     ""
     ""
     ""
@@ -111,8 +112,8 @@ def test_engine_agrees_with_numpy_as_built_and_on_changed_inputs(built, case, en
             opened(engine, path)
         return
     book = opened(engine, path)
-    # `formulas` takes seconds over a large workbook, and so does LibreOffice over a circular one.
-    is_slow = book.package.iterates or (isinstance(engine, FormulasEngine) and built(case).formulas > 10_000)
+    # `formulas` takes seconds over these; their small variants get both sets of inputs.
+    is_slow = isinstance(engine, FormulasEngine) and case in SMALLER
     assert book.values("self_check_code") == [MATCHES]
     assert problems(book) == []
     for seed in range(1 if is_slow else 2):
@@ -121,7 +122,7 @@ def test_engine_agrees_with_numpy_as_built_and_on_changed_inputs(built, case, en
         assert problems(book) == []
 
 
-@pytest.mark.parametrize(("case", "lang"), [(case, "ru" if case in TEMPLATES else "kk") for case in CASES])
+@every_edition
 def test_libreoffice_agrees_under_the_russian_locale(built, case, lang, russian_libreoffice):
     book = opened(russian_libreoffice, built(case, lang).path)
     assert book.values("self_check_code") == [MATCHES]
