@@ -8,26 +8,31 @@ from excel_nn.errors import InputError, VerificationError
 
 if TYPE_CHECKING:
     from excel_nn.building import Built, build, build_all
-    from excel_nn.checking import Checked, check, check_all
+    from excel_nn.checking import Checked, Counts, check, check_all
+    from excel_nn.checking.summary import write_junit
     from excel_nn.exporting import from_sklearn
     from excel_nn.fitting import Fitted, fit
     from excel_nn.live_fitting import Trained, live
     from excel_nn.models.sigmoids.curve import Curve
     from excel_nn.models.sigmoids.fit import Fit, fit_sigmoids
     from excel_nn.models.sigmoids.uncertainty import Estimate, Jump
-    from excel_nn.running import run
+    from excel_nn.problems import Problem
+    from excel_nn.running import Workbook, open_workbook, run
 
 __all__ = [
     "Built",
     "Checked",
+    "Counts",
     "Curve",
     "Estimate",
     "Fit",
     "Fitted",
     "InputError",
     "Jump",
+    "Problem",
     "Trained",
     "VerificationError",
+    "Workbook",
     "build",
     "build_all",
     "check",
@@ -38,20 +43,24 @@ __all__ = [
     "list_templates",
     "live",
     "new",
+    "open_workbook",
     "run",
+    "write_junit",
 ]
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
     "building": ("Built", "build", "build_all"),
-    "checking": ("Checked", "check", "check_all"),
+    "checking": ("Checked", "Counts", "check", "check_all"),
+    "checking.summary": ("write_junit",),
     "exporting": ("from_sklearn",),
     "fitting": ("Fitted", "fit"),
     "live_fitting": ("Trained", "live"),
     "models.sigmoids.curve": ("Curve",),
     "models.sigmoids.fit": ("Fit", "fit_sigmoids"),
     "models.sigmoids.uncertainty": ("Estimate", "Jump"),
-    "running": ("run",),
+    "problems": ("Problem",),
+    "running": ("Workbook", "open_workbook", "run"),
 }
 
 

@@ -1,8 +1,6 @@
 """Building workbooks: draw, calculate, compare with NumPy, and only then write."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ from excel_nn.lessons import lesson_type
 from excel_nn.lessons.common.assembly import assemble
 from excel_nn.lessons.common.page import MATCHES
 from excel_nn.locales import LANGUAGES, speaking
+from excel_nn.memory import collector_paused
 from excel_nn.sheet.writing import write
 from excel_nn.specs import DataKeys, Source, Spec
 from excel_nn.tables import Selection
@@ -69,18 +68,6 @@ def refuse_to_replace_data(path: Path, data: Path) -> None:
         raise InputError(f"{path}: this is the data file itself. Choose another name with -o.")
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A build makes millions of objects that all stay in use; searching them for garbage only slows it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes_only: bool) -> dict[Path, Spec]:
     """One table cannot suit every template, so unless templates are named it goes to the two simple classifiers."""
     settings = {key: _plain(value) for key, value in given.items() if value is not None}
@@ -112,7 +99,7 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value.tolist() if hasattr(value, "tolist") else value
 
 
-@_collector_paused()
+@collector_paused()
 def _build(spec: Spec, path: Path) -> Built:
     lesson = spec.lesson
     with speaking(lesson.lang):
@@ -122,7 +109,7 @@ def _build(spec: Spec, path: Path) -> Built:
         book = OpenBook(engine, package)
         # Taken first: comparing may step a circular workbook on.
         finished, status = book.snapshot(), book.values("self_check_code")
-        problems = compare(lesson, drawn, book)
+        problems = [*compare(lesson, drawn, book), *(f"{cell} shows {error}" for cell, error in book.errors())]
     if problems or status != [MATCHES]:
         reason = problems[0] if problems else "its self-check fails"
         raise VerificationError(f"{path} was not written, because its formulas disagree with NumPy. {reason}.")

@@ -1,8 +1,6 @@
 """Comparing a calculated workbook with its NumPy model."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,20 +9,10 @@ from numpy.typing import NDArray
 from excel_nn.engines import OpenBook
 from excel_nn.lessons import Lesson
 from excel_nn.lessons.common.lesson import NOTICE, Cellwise, Notice, Results
+from excel_nn.problems import Problem, shown
 from excel_nn.sheet import Book
 from excel_nn.sheet.book import Input
-from excel_nn.xlsx import Area, Value
-
-_ERROR_CELLS_LISTED = 5
-
-
-@dataclass(frozen=True)
-class Problem:
-    cell: str
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.cell}: {self.message}" if self.cell else self.message
+from excel_nn.xlsx import Area, Value, why_unevaluated
 
 
 def _agrees(actual: Value, expected: Value | Notice, tolerance: float) -> bool:
@@ -36,20 +24,27 @@ def _agrees(actual: Value, expected: Value | Notice, tolerance: float) -> bool:
     return actual == expected or (actual, expected) == (None, "")
 
 
-def compare(lesson: Lesson, drawn: Book, book: OpenBook) -> list[Problem]:
-    """Hold the workbook to NumPy's results for the inputs that it has now. `drawn` tells their rules and shapes."""
+def compare(
+    lesson: Lesson, drawn: Book, book: OpenBook, watch: Callable[[Results], None] = lambda expected: None
+) -> list[Problem]:
+    """Hold the workbook's named results to NumPy's, for the inputs that it has now.
+
+    `drawn` tells the inputs' rules and shapes. `watch` is called in each state that is compared.
+    """
     if problems := list(_unusable_inputs(drawn, book)):
         return problems
+    if problem := _misshapen(book, "input_problem", 1) or _misshapen(book, "inputs_ok", 1):
+        return [problem]
     if (complaint := book.values("input_problem")[0]) and isinstance(complaint, str):
-        return [Problem("", f"the workbook refuses its inputs: {complaint}")]
+        return [Problem("", f"the workbook refuses its inputs: {complaint}", "input")]
     inputs = {name: _values_now(book, name, entry) for name, entry in drawn.inputs.items()}
     for edits, expected in lesson.trials(inputs):
         for name, value in edits.items():
             book.set(name, value)
+        watch(expected)
         if problems := list(_wrong_results(expected, book)):
             break
-    errors = (Problem(str(cell), f"shows the error {error}") for cell, error in book.errors())
-    return problems + list(islice(errors, _ERROR_CELLS_LISTED))
+    return problems
 
 
 def _values_now(book: OpenBook, name: str, entry: Input) -> NDArray[Any]:
@@ -65,10 +60,10 @@ def _address(book: OpenBook, name: str, index: int) -> str:
 
 def _misshapen(book: OpenBook, name: str, count: int) -> Problem | None:
     if name not in book.package.names:
-        return Problem("", f"the defined name {name} is missing, or its cells have been deleted")
+        return Problem("", f"the defined name {name} is missing, or its cells have been deleted", "name")
     area = book.package.area(name)
-    if area.height * area.width != count:
-        return Problem(str(area), f"{name} has {area.height * area.width} cells, but was built with {count}")
+    if area.size != count:
+        return Problem(str(area), f"{name} has {area.size} cells, but was built with {count}", "name")
     return None
 
 
@@ -79,8 +74,8 @@ def _unusable_inputs(drawn: Book, book: OpenBook) -> Iterator[Problem]:
             continue
         for index, value in enumerate(book.values(name)):
             if not entry.rule.admits(value):
-                message = f"{name} must be {entry.rule.describe()}, but is {_shown(value)}"
-                yield Problem(_address(book, name, index), message)
+                message = f"{name} must be {entry.rule.describe()}, but is {shown(value)}"
+                yield Problem(_address(book, name, index), message, "input", actual=value)
                 break
 
 
@@ -91,13 +86,17 @@ def _wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
             yield problem
             continue
         for index, (actual, (value, tolerance)) in enumerate(zip(book.values(name), wanted, strict=True)):
-            if not _agrees(actual, value, tolerance):
-                message = f"{name} is {_shown(actual)}, but NumPy gives {_shown(value)}"
-                yield Problem(_address(book, name, index), message)
+            if reason := why_unevaluated(actual):
+                yield Problem(_address(book, name, index), f"could not evaluate {name}: {reason}", "unevaluated")
                 break
-
-
-def _shown(value: object) -> str:
-    if value is None or value == "":
-        return "empty"
-    return f"{value:.12g}" if isinstance(value, float) else f"'{value}'" if isinstance(value, str) else str(value)
+            if not _agrees(actual, value, tolerance):
+                message = f"{name} is {shown(actual)}, but NumPy gives {shown(value)}"
+                yield Problem(
+                    _address(book, name, index),
+                    message,
+                    "result",
+                    "",
+                    shown(value) if value is NOTICE else value,
+                    actual,
+                )
+                break

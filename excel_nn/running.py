@@ -1,6 +1,8 @@
 """Setting a workbook's named inputs and reading its named results."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +10,43 @@ from excel_nn.engines import OpenBook, start
 from excel_nn.engines.open_book import flatten
 from excel_nn.errors import InputError
 from excel_nn.files import PathLike, several, write_whole
-from excel_nn.xlsx import Package, Value
+from excel_nn.xlsx import Package, Value, why_unevaluated
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
 _BOOKKEEPING = ("excel_nn_record", "inputs_ok", "input_problem", "self_check_code")
 _MOST_CELLS_UNASKED = 30
+
+
+class Workbook:
+    """A workbook in an engine. `book[name] = values` sets cells, and `book[name]` gives their fresh values.
+
+    A name may also be an address such as "Sheet1!B2". The file is never changed.
+    """
+
+    def __init__(self, opened: OpenBook) -> None:
+        self.opened, self._package = opened, opened.package
+        self._formulas_on = cache(lambda sheet: {at for at, _ in opened.package.formulas(sheet)})
+
+    def __setitem__(self, name: str, values: object) -> None:
+        area = self._package.area(name)
+        if not self._formulas_on(area.sheet).isdisjoint(area.positions()):
+            raise InputError(f"{self._package.label}: {name} is computed by a formula, so it cannot be set.")
+        self.opened.set(name, _padded(self._package, name, values))
+
+    def __getitem__(self, name: str) -> Any:
+        """One cell gives a scalar, a row or column a list, and a block a list of rows."""
+        area, flat = self._package.area(name), self.opened.values(name)
+        if reason := next(filter(None, (why_unevaluated(value) for value in flat)), ""):
+            raise InputError(f"{self._package.label}: could not evaluate {name}: {reason}. Try another engine.")
+        return flat[0] if area.size == 1 else self.opened.read(area) if min(area.height, area.width) > 1 else flat
+
+
+@contextmanager
+def open_workbook(book: PathLike, engine: str = "formulas") -> Iterator[Workbook]:
+    """`formulas` cannot iterate, so formualizer takes its place for a circular workbook."""
+    package = Package.open(Path(book))
+    with start("formualizer" if package.iterates and engine == "formulas" else engine) as started:
+        yield Workbook(OpenBook(started, package))
 
 
 def run(
@@ -26,31 +60,22 @@ def run(
 ) -> dict[str, Any]:
     """Set the inputs in order, recalculate, and give the value of each name in `get`.
 
-    One cell gives a scalar, a row or column a list, and a block a list of rows. With no `get`, it
-    gives every name of up to 30 cells. `output` saves a copy with the new inputs and results.
+    With no `get`, it gives every name of up to 30 cells. `output` saves a copy with the new inputs and results.
     """
     package = Package.open(Path(book))
-    edits = list(inputs.items() if isinstance(inputs, Mapping) else inputs)
     names = several(get) or [
-        name
-        for name, area in package.names.items()
-        if name not in _BOOKKEEPING and area.height * area.width <= _MOST_CELLS_UNASKED
+        name for name, area in package.names.items() if name not in _BOOKKEEPING and area.size <= _MOST_CELLS_UNASKED
     ]
-    areas = {name: package.area(name) for name in names}
-    _refuse_to_overwrite_formulas(package, [name for name, _ in edits])
     destination = None if output is None else _destination(Path(book), Path(output), force)
     with start(engine) as started:
-        opened = OpenBook(started, package)
-        for name, value in edits:
-            opened.set(name, _padded(package, name, value))
-        if "input_problem" in package.names and (complaint := opened.values("input_problem")[0]):
+        workbook = Workbook(OpenBook(started, package))
+        for name, value in inputs.items() if isinstance(inputs, Mapping) else inputs:
+            workbook[name] = value
+        if "input_problem" in package.names and (complaint := workbook["input_problem"]):
             raise InputError(f"{package.label}: {complaint}")
-        results: dict[str, Any] = {}
-        for name, area in areas.items():
-            values = opened.read(area) if min(area.height, area.width) > 1 else opened.values(name)
-            results[name] = values[0] if len(values) == 1 else values
+        results = {name: workbook[name] for name in names}
         if destination:
-            copy = opened.snapshot()
+            copy = workbook.opened.snapshot()
             # A copy of somebody's edited workbook is their work too.
             write_whole(destination, (seal(copy) if is_sealed(package) else copy).zip())
     return results
@@ -59,17 +84,9 @@ def run(
 def _padded(package: Package, name: str, values: object) -> list[Value]:
     """A table of ours that may have gaps takes a shorter list, and is emptied below it."""
     area, flat = package.area(name), flatten(values)
-    missing = area.height * area.width - len(flat)
+    missing = area.size - len(flat)
     is_ours = "excel_nn_record" in package.names
     return flat + [None] * missing if missing > 0 and is_ours and package.may_be_empty(area) else flat
-
-
-def _refuse_to_overwrite_formulas(package: Package, names: list[str]) -> None:
-    areas = {name: package.area(name) for name in names}
-    formulas = {sheet: dict(package.formulas(sheet)) for sheet in {area.sheet for area in areas.values()}}
-    for name, area in areas.items():
-        if any(at in formulas[area.sheet] for at in area.positions()):
-            raise InputError(f"{package.label}: {name} is computed by a formula, so it cannot be set.")
 
 
 def _destination(book: Path, output: Path, force: bool) -> Path:

@@ -13,7 +13,9 @@ from excel_nn.errors import InputError, unknown
 from excel_nn.files import PathLike, read_text
 from excel_nn.lessons import Lesson, lesson_type
 from excel_nn.lessons.common.lesson import FromTable
+from excel_nn.lessons.common.record import read_record
 from excel_nn.tables import Hints, Selection, read_table
+from excel_nn.xlsx import Package
 
 AUTO = "auto"
 
@@ -102,6 +104,14 @@ class Source:
         return Spec(
             self.template, validated(kind, keys, f"{self.label} on {where.data}"), data.selection, Path(where.data)
         )
+
+
+def recorded_lesson(package: Package) -> tuple[str, Lesson]:
+    """The template and the spec that a workbook carries."""
+    template, keys = read_record(package)
+    if template not in list_templates():
+        raise InputError(f"{package.label}: this excel-nn has no template '{template}'. Upgrade excel-nn.")
+    return template, validated(lesson_type(template), keys, f"{package.label}, hidden sheet 'excel-nn'")
 
 
 def validated(kind: type[Model], keys: Mapping[str, Any], label: str) -> Model:

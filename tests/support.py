@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 import excel_nn
-from excel_nn.checking import described
 from excel_nn.comparison import compare
 from excel_nn.engines import ENGINES, OpenBook, start
 from excel_nn.engines.formualizer_engine import FormualizerEngine
+from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.record import read_record
 from excel_nn.sheet import Book, Sheet
 from excel_nn.sheet.writing import write
+from excel_nn.specs import recorded_lesson
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.package import MAIN, position
 
@@ -95,14 +96,15 @@ def drawing_of(package):
     """A workbook's lesson and its inputs. Drawing a large one is slow, so it is done once."""
     key = repr(read_record(package))
     if key not in _drawings:
-        _, lesson, drawn = described(package)
+        lesson, drawn = recorded_lesson(package)[1], LessonBook()
+        lesson.draw(drawn)
         _drawings[key] = lesson, drawn
     return _drawings[key]
 
 
 def problems(book):
     lesson, drawn = drawing_of(book.package)
-    return [str(problem) for problem in compare(lesson, drawn, book)]
+    return [str(problem) for problem in [*compare(lesson, drawn, book), *book.errors()]]
 
 
 def one_sheet(block, book=None):

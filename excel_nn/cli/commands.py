@@ -130,11 +130,15 @@ def run(
 def check(
     books: Annotated[list[Path], Argument(metavar="BOOK|FOLDER...")],
     engines: Annotated[list[str] | None, Option("--engine", help=f"{ENGINES}; may be repeated.")] = None,
+    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Recalculate workbooks and compare their results with NumPy's."""
-    checked = excel_nn.check_all(books, engines or [])
+    """Recalculate workbooks. Ours are compared with NumPy, and any other with its stored values."""
+    checked = excel_nn.check_all(books, engines or [], strict=strict)
     reports.show_checked(checked, as_json)
+    if junit:
+        excel_nn.write_junit(checked, junit)
     raise typer.Exit(reports.exit_status(checked))
 
 

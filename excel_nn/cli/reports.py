@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -97,22 +98,30 @@ def show_results(results: dict[str, Any], as_json: bool) -> None:
 
 
 def show_checked(checked: list[Checked], as_json: bool) -> None:
+    from excel_nn.checking.summary import in_words
+
     for each in checked:
         if each.error:
             echo(f"Error: {each.error}", err=True)
         elif not as_json:
-            _show_one_check(each)
+            echo(in_words(each))
     if as_json:
-        workbooks = [asdict(each) | {"passed": each.passed} for each in checked]
-        show_json({"passed": exit_status(checked) == FINE, "workbooks": workbooks})
+        show_json({"passed": exit_status(checked) == FINE, "workbooks": list(map(_check_document, checked))})
+    elif len(checked) > 1:
+        outcomes = Counter[str](each.outcome for each in checked)
+        words = {"pass": "passed", "fail": "failed", "undecided": "undecided", "error": "could not be checked"}
+        echo(", ".join(f"{outcomes[outcome]} {word}" for outcome, word in words.items() if outcomes[outcome]) + ".")
 
 
-def _show_one_check(checked: Checked) -> None:
-    for engine, problems in checked.problems.items():
-        outcome = "disagrees" if problems else "agrees"
-        echo(f"{'FAIL' if problems else 'PASS'} {checked.path}: recalculated by {engine}, it {outcome} with NumPy.")
-        for problem in problems:
-            echo(f"  {problem}")
+def _check_document(checked: Checked) -> dict[str, Any]:
+    return vars(checked) | {
+        "passed": checked.passed,
+        "outcome": checked.outcome,
+        "mathematics_checked": checked.mathematics_checked,
+        "problems": {engine: list(map(vars, found)) for engine, found in checked.problems.items()},
+        "counts": {engine: vars(counts) for engine, counts in checked.counts.items()},
+        "warnings": list(map(vars, checked.warnings)),
+    }
 
 
 def exit_status(checked: list[Checked]) -> int:

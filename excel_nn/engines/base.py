@@ -30,9 +30,13 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
-def start(name: str) -> closing[Engine]:
+def engine_name(name: str) -> str:
     if name.lower() not in ENGINES:
         raise InputError(f"There is {unknown('engine', name, ENGINES)}")
-    # Imported on demand: `formulas` alone takes over a second to load.
-    module, kind = ENGINES[name.lower()]
+    return name.lower()
+
+
+def start(name: str) -> closing[Engine]:
+    # Imported on demand: `formulas` alone can take a second to load.
+    module, kind = ENGINES[engine_name(name)]
     return closing(getattr(import_module(f"excel_nn.engines.{module}"), kind)())

@@ -1,96 +1,130 @@
 """`formulas`: a pure-Python engine, independent of the one that computed the stored values."""
 
-import io
-import warnings
-from datetime import date, time, timedelta
-from graphlib import CycleError, TopologicalSorter
+import math
+from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
-import openpyxl
 from formulas.functions import Error, XlError
-from numpy.typing import NDArray
-from openpyxl.utils.datetime import to_excel
 from schedula import EMPTY
 
-from excel_nn.engines.formulas_shapes import Compiled, compile_shape, split
+from excel_nn.engines.formulas_calls import Unsupported
+from excel_nn.engines.formulas_shapes import compile_shape
 from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
+from excel_nn.xlsx.contents import Contents
+from excel_nn.xlsx.formula_text import Formula
+
+_LARGEST_RANGE = 5_000_000
+_MOST_CELLS_KEPT = 2_000_000
+CIRCULAR = "it is part of a circular reference"
+
+
+def _unevaluated(reason: str) -> CellError:
+    return CellError("#NAME?", reason)
+
+
+def _raw(value: Value) -> Any:
+    if isinstance(value, CellError):
+        if value.reason:
+            raise Unsupported(value.reason)
+        return Error.errors.get(value.code, Error.errors["#VALUE!"])
+    return EMPTY if value is None else value
 
 
 def _value(raw: Any) -> Value:
-    if raw is EMPTY:
-        return None
     if isinstance(raw, XlError):
         return CellError(str(raw))
     if isinstance(raw, bool | np.bool_):
         return bool(raw)
-    return str(raw) if isinstance(raw, str) else float(raw)
+    if isinstance(raw, str):
+        return 0.0 if raw is EMPTY else str(raw)
+    return float(raw) if isinstance(raw, Real) and math.isfinite(raw) else CellError("#NUM!")
 
 
-def _constant(cell: Any) -> Any:
-    if cell.data_type == "e":
-        return Error.errors.get(cell.value, Error.errors["#VALUE!"])
-    if isinstance(cell.value, date | time | timedelta):
-        return to_excel(cell.value)  # type: ignore[no-untyped-call]
-    # openpyxl undoes this escape in shared strings, but not in inline ones.
-    return cell.value.replace("_x005F_", "_") if cell.data_type == "s" else cell.value
+class Calculator:
+    """Evaluates one formula at a time, on values that `lookup` gives and that must not change once it has read them."""
+
+    cell: Area
+    reads: Sequence[Area]
+
+    def __init__(self, lookup: Callable[[Any], Value]) -> None:
+        self._lookup = lookup
+        self._blocks: dict[Area, Any] = {}
+        self._cells_kept = 0
+        self._spills: dict[Area, Any] = {}
+
+    def value(self, cell: Area) -> Any:
+        value = self._lookup(cell)
+        return value if type(value) is float else _raw(value)
+
+    def block(self, area: Area) -> Any:
+        if (block := self._blocks.get(area)) is None:
+            if (size := area.size) > _LARGEST_RANGE:
+                raise Unsupported("it reads a range that is too large for formulas")
+            if (kept := self._cells_kept + size) > _MOST_CELLS_KEPT:
+                self._blocks, kept = {}, size
+            sheet, lookup, self._cells_kept = area.sheet, self._lookup, kept
+            values = [lookup((sheet, row, column, row, column)) for row, column in area.positions()]
+            block = np.empty(size, object)
+            block[:] = [value if type(value) is float else _raw(value) for value in values]
+            block = self._blocks[area] = block.reshape(area.height, area.width)
+        return block
+
+    def evaluate(self, cell: Area, formula: Formula) -> Value:
+        """A formula that cannot be evaluated, or that reads such a one, gives an error with a `reason`."""
+        self.cell, self.reads = formula.spill or cell, formula.reads
+        try:
+            if formula.spill:
+                return self._part_of_array(cell, formula, formula.spill)
+            result = compile_shape(formula.shape)(self)
+            return result if type(result) is float else _value(np.asarray(result, object).flat[0])
+        except Unsupported as error:
+            return _unevaluated(str(error))
+        except Exception:  # Its functions raise whatever NumPy does.
+            return _unevaluated("formulas fails on it")
+
+    def _part_of_array(self, cell: Area, formula: Formula, spill: Area) -> Value:
+        if spill not in self._spills:
+            self._spills[spill] = np.atleast_2d(np.asarray(compile_shape(formula.shape)(self), object))
+        result = self._spills[spill]
+        height, width = result.shape
+        row, column = (cell.top - spill.top) * (height > 1), (cell.left - spill.left) * (width > 1)
+        return _value(result[row, column]) if row < height and column < width else CellError("#N/A")
 
 
 class FormulasEngine:
     def open(self, package: Package) -> None:
-        self._label = package.label
-        self._grids: dict[str, NDArray[np.object_]] = {}
-        self._formulas: dict[Area, tuple[Compiled, list[Area]]] = {}
-        names = {name.casefold(): area for name, area in package.names.items()}
-        with warnings.catch_warnings(action="ignore"):  # About parts that only saving would lose.
-            book: Any = openpyxl.load_workbook(io.BytesIO(package.content), read_only=True, keep_links=False)
-            for sheet in package.sheets:
-                for cell in (cell for row in book[sheet].iter_rows() for cell in row if cell.value is not None):
-                    area = Area.cell(sheet, cell.row, cell.column)
-                    if cell.data_type == "f":
-                        shape, reads = split(getattr(cell.value, "text", cell.value), sheet, names)
-                        self._formulas[area] = compile_shape(shape), reads
-                    self._view(area)[0, 0] = _constant(cell)
-        self._order = self._dependency_order()
-
-    def _view(self, area: Area) -> NDArray[np.object_]:
-        grid = self._grids.get(area.sheet, np.empty((0, 0), object))
-        height, width = grid.shape
-        if area.bottom > height or area.right > width:
-            # Doubling keeps loading linear.
-            larger = np.empty((height if area.bottom <= height else 2 * area.bottom, max(width, area.right)), object)
-            larger[:] = EMPTY  # np.full would turn this token into plain text.
-            larger[:height, :width] = grid
-            grid = self._grids[area.sheet] = larger
-        return grid[area.top - 1 : area.bottom, area.left - 1 : area.right]
-
-    def _dependency_order(self) -> list[Area]:
-        needs = {cell: reads for cell, (_, reads) in self._formulas.items()}
-        # A range is one node, so many readers of a long column do not multiply the edges.
-        for area in {area for reads in needs.values() for area in reads if area.height * area.width > 1}:
-            cells = (Area.cell(area.sheet, row, column) for row, column in area.positions())
-            needs[area] = [cell for cell in cells if cell in self._formulas]
-        try:
-            return [area for area in TopologicalSorter(needs).static_order() if area in self._formulas]
-        except CycleError as error:
+        contents = Contents.of(package)
+        self._order, circular = contents.dependencies.order, contents.dependencies.circular
+        if circular and package.iterates:
             raise InputError(
-                f"{self._label}: {error.args[1][0]} is circular, and the formulas engine cannot iterate. "
+                f"{package.label}: {min(circular)} is circular, and the formulas engine cannot iterate. "
                 "Use --engine formualizer or libreoffice."
-            ) from error
+            )
+        self._formulas = {cell: formula for cell, formula in contents.formulas.items() if cell not in circular}
+        self._values = contents.values | dict.fromkeys(contents.formulas, _unevaluated(CIRCULAR))
 
     def set(self, area: Area, rows: Rows) -> None:
-        self._view(area)[:] = [[EMPTY if value is None else value for value in row] for row in rows]
+        for cell, value in zip(area.cells(), (value for row in rows for value in row), strict=True):
+            self._values[cell] = value
+            self._formulas.pop(cell, None)
 
     def calculate(self) -> None:
+        values, evaluate = self._values, Calculator(self._values.get).evaluate
         with np.errstate(all="ignore"):
             for cell in self._order:
-                function, reads = self._formulas[cell]
-                result = np.asarray(function([self._view(area) for area in reads]), object).flat[0]
-                self._view(cell)[0, 0] = 0 if result is EMPTY else result
+                if formula := self._formulas.get(cell):
+                    values[cell] = evaluate(cell, formula)
 
     def read(self, area: Area) -> Rows:
-        return [[_value(raw) for raw in row] for row in self._view(area)]
+        lookup: Callable[[Any], Value] = self._values.get
+        sheet, columns = area.sheet, range(area.left, area.right + 1)
+        return [
+            [lookup((sheet, row, column, row, column)) for column in columns]
+            for row in range(area.top, area.bottom + 1)
+        ]
 
     def close(self) -> None:
         pass

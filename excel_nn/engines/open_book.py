@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, time
 
 from excel_nn.engines.base import Engine
@@ -10,6 +11,8 @@ from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 from excel_nn.xlsx.days import day_number
 from excel_nn.xlsx.storing import store
+
+_SPARSEST = 20
 
 
 def flatten(values: object) -> list[Value]:
@@ -41,8 +44,8 @@ class OpenBook:
 
     def set(self, name: str, values: object) -> None:
         area, flat = self.package.area(name), flatten(values)
-        if len(flat) != area.height * area.width:
-            raise InputError(f"{name} takes {area.height * area.width} value(s), but got {len(flat)}.")
+        if len(flat) != area.size:
+            raise InputError(f"{name} takes {area.size} value(s), but got {len(flat)}.")
         if any(isinstance(value, float) and not math.isfinite(value) for value in flat):
             raise InputError(f"{name}: a cell cannot hold an infinite or undefined number.")
         if self.package.iterates:
@@ -58,6 +61,23 @@ class OpenBook:
 
     def values(self, name: str) -> list[Value]:
         return [value for row in self.read(self.package.area(name)) for value in row]
+
+    def values_at(self, cells: Iterable[Area]) -> dict[Area, Value]:
+        """Read in few blocks, but never one much larger than the cells in it."""
+        by_sheet: dict[str, list[Area]] = defaultdict(list)
+        for cell in cells:
+            by_sheet[cell.sheet].append(cell)
+        groups, found = [sorted(each) for each in by_sheet.values()], dict[Area, Value]()
+        while groups:
+            group = groups.pop()
+            columns = [cell.left for cell in group]
+            area = Area(group[0].sheet, group[0].top, min(columns), group[-1].top, max(columns))
+            if area.size > _SPARSEST * len(group):
+                groups += group[: len(group) // 2], group[len(group) // 2 :]
+            else:
+                rows = self.read(area)
+                found.update((cell, rows[cell.top - area.top][cell.left - area.left]) for cell in group)
+        return found
 
     def errors(self) -> Iterator[tuple[Area, CellError]]:
         for sheet in self.package.sheets:

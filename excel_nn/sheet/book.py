@@ -1,6 +1,5 @@
 """The description of a workbook: its sheets, names, inputs and highlights."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
@@ -13,12 +12,9 @@ from excel_nn.sheet.functions import ABS, AND, IF
 from excel_nn.sheet.layout import Block
 from excel_nn.sheet.rules import Anything, Rule
 from excel_nn.sheet.theme import INPUT, Look
+from excel_nn.xlsx.limits import is_legal_name, is_legal_sheet
 
 Named = TypeVar("Named", Cell, Cells, Reference)
-
-# Excel refuses a name that reads as an address, such as w11 or r2c2.
-_LEGAL_NAME = re.compile(r"(?![a-z]{1,3}\d+$|(r\d*)?(c\d*)?$)[a-z_][a-z\d_]*")
-_LEGAL_SHEET = re.compile(r"(?!history$)[^\[\]:*?/\\']{1,31}", re.IGNORECASE)
 
 _SMALLEST_PLAIN, _LARGEST_PLAIN, _MOST_DECIMALS = -3, 1e8, 6
 
@@ -31,7 +27,7 @@ class Sheet:
     hidden: bool = False
 
     def __post_init__(self) -> None:
-        if not _LEGAL_SHEET.fullmatch(self.name):
+        if not is_legal_sheet(self.name):
             raise ValueError(f"Excel refuses the sheet name {self.name!r}.")
 
 
@@ -68,7 +64,7 @@ class Book:
     title: str = ""
 
     def name(self, name: str, cells: Named) -> Named:
-        if not _LEGAL_NAME.fullmatch(name) or name in self.names:
+        if not is_legal_name(name) or name in self.names:
             raise ValueError(f"The name {name!r} is taken, or Excel refuses it.")
         self.names[name] = cells
         cells.name = name

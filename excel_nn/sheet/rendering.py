@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 from excel_nn.sheet.formula import Call, Negation, Operand, Operation, Reference, chain
 from excel_nn.xlsx.area import column_letters, sheet_prefix
-
-MAX_FORMULA_LENGTH = 8192
-_MAX_LITERAL_LENGTH = 255
+from excel_nn.xlsx.limits import LONGEST_FORMULA, LONGEST_LITERAL
 
 _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _BINDING = {"&": _JOIN, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
@@ -46,8 +44,8 @@ def _write(node: Operand, sheet: str, corners: list[tuple[int, int]]) -> tuple[s
         text, binding = _write(node.operand, sheet, corners)
         return (f"-{text}" if binding == _ATOM else f"-({text})"), _PRODUCT
     if isinstance(node, str):
-        if len(node) > _MAX_LITERAL_LENGTH:
-            return _write(chain("&", [node[:_MAX_LITERAL_LENGTH], node[_MAX_LITERAL_LENGTH:]]), sheet, corners)
+        if len(node) > LONGEST_LITERAL:
+            return _write(chain("&", [node[:LONGEST_LITERAL], node[LONGEST_LITERAL:]]), sheet, corners)
         return '"' + node.replace('"', '""') + '"', _ATOM
     text = str(node).upper() if isinstance(node, bool) else f"{node:.15G}"
     return text, _PRODUCT if text.startswith("-") else _ATOM
@@ -77,7 +75,7 @@ def _finish(own: _Draft, down: _Draft | None, across: _Draft | None) -> str:
         column_sign = "$" if (fixed_across if across else fixed_down) else ""
         text.append(f"{column_sign}{column_letters(column)}{row_sign}{row}{pieces[index + 1]}")
     formula = "".join(text)
-    if len(formula) > MAX_FORMULA_LENGTH:
+    if len(formula) > LONGEST_FORMULA:
         raise ValueError(f"Excel refuses a formula of {len(formula)} characters.")
     return formula
 

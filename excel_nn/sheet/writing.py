@@ -22,8 +22,9 @@ from openpyxl.writer.excel import ExcelWriter
 from excel_nn.locales import _
 from excel_nn.sheet.book import Book, Highlight, Input, Sheet
 from excel_nn.sheet.chart_writing import openpyxl_chart
-from excel_nn.sheet.formula import Cells, Expr, Operand, Reference, stored_number
+from excel_nn.sheet.formula import Cells, Expr, Reference, stored_number
 from excel_nn.sheet.layout import Canvas
+from excel_nn.sheet.placing import formula_texts, lay_out
 from excel_nn.sheet.rendering import render
 from excel_nn.sheet.rules import Anything, Rule
 from excel_nn.sheet.theme import FONT, ROW_PIXELS, Look
@@ -42,10 +43,7 @@ _FONT_ORDER = [MAIN + tag for tag in ("b", "sz", "color", "name", "family", "sch
 
 def write(book: Book) -> tuple[Package, int]:
     """Lay the book out, which can be done once. Give the file and the number of its formulas."""
-    canvases = [Canvas(sheet.name) for sheet in book.sheets]
-    for sheet, canvas in zip(book.sheets, canvases, strict=True):
-        sheet.body.place(canvas, 1, 2, sheet.body.widths)
-
+    canvases = lay_out(book)
     workbook = Workbook()
     workbook.remove(workbook.worksheets[0])
     styles: dict[Look, Any] = {}
@@ -70,12 +68,7 @@ def write(book: Book) -> tuple[Package, int]:
 
 
 def _write_cells(worksheet: Worksheet, canvas: Canvas, book: Book, styles: dict[Look, Any]) -> int:
-    expressions: dict[tuple[int, int], Operand] = {
-        (cell.area.top, cell.area.left): book.guarded(cell.content) if cell.guarded else cell.content
-        for cell in canvas.cells
-        if isinstance(cell.content, Expr)
-    }
-    formulas = render(expressions, canvas.name)
+    formulas = formula_texts(book, canvas)
     look: Look | None = None
     style: Any = None
     for cell in canvas.cells:

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 
 @dataclass(frozen=True)
 class CellError:
-    """An error value such as #NUM!, kept apart from text that looks like one."""
+    """An error value such as #NUM!, kept apart from text that looks like one.
+
+    With a `reason`, it is the engine that is at a loss: it could not evaluate the formula.
+    """
 
     code: str
+    reason: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return self.code
@@ -19,6 +23,11 @@ class CellError:
 
 Value = float | str | bool | CellError | None
 Rows = list[list[Value]]
+
+
+def why_unevaluated(value: Value) -> str:
+    return value.reason if isinstance(value, CellError) else ""
+
 
 REFERENCE = (
     r"(?:(?P<sheet>'(?:[^']|'')+'|[^\W\d][\w.]*)!)?"
@@ -76,6 +85,13 @@ class Area(NamedTuple):
     @property
     def width(self) -> int:
         return self.right - self.left + 1
+
+    @property
+    def size(self) -> int:
+        return self.height * self.width
+
+    def cells(self) -> Iterator["Area"]:
+        return (Area(self.sheet, row, column, row, column) for row, column in self.positions())
 
     def positions(self) -> Iterator[tuple[int, int]]:
         for row in range(self.top, self.bottom + 1):

@@ -12,7 +12,7 @@ from string import ascii_uppercase, digits
 from typing import cast
 
 from lxml import etree
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook
 
 from excel_nn.errors import InputError, unknown
 from excel_nn.files import read_bytes
@@ -22,6 +22,7 @@ Element = etree._Element
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 MAX_UNPACKED_BYTES = 500_000_000
 
 
@@ -37,7 +38,7 @@ def position(cell: Element) -> tuple[int, int]:
 
 
 def _unreadable(label: str) -> InputError:
-    return InputError(f"{label}: this is not an .xlsx workbook, or it is damaged or encrypted.")
+    return InputError(f"{label}: this is not an .xlsx workbook, or it is damaged or cut short.")
 
 
 class Package:
@@ -47,15 +48,21 @@ class Package:
         self.parts = parts
         self.label = label
         self._workbook = self.xml("xl/workbook.xml")
+        if self._workbook.tag != f"{MAIN}workbook":
+            raise InputError(f"{label}: this is Strict Open XML. Save it as a plain Excel workbook (.xlsx).")
 
     @classmethod
     def unzip(cls, content: bytes, label: str = "workbook") -> "Package":
+        if not content:
+            raise InputError(f"{label}: the file is empty.")
+        if content.startswith(_COMPOUND_FILE):
+            raise InputError(f"{label}: it is encrypted, or an old .xls file. Save it as .xlsx with no password.")
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                     raise InputError(f"{label}: it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB, the limit.")
                 return cls({name: archive.read(name) for name in archive.namelist()}, label)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
             raise _unreadable(label) from error
 
     @classmethod
@@ -91,33 +98,55 @@ class Package:
         }
         return Package(self.parts | written, self.label)
 
+    def linked(self, kind: str) -> dict[str | None, str]:
+        """The workbook's parts of one kind, by the id of their link."""
+        return {
+            link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
+            for link in self.xml("xl/_rels/workbook.xml.rels")
+            if link.get("Type", "").endswith(f"/{kind}")
+        }
+
     @cached_property
     def sheets(self) -> dict[str, str]:
         """The part that holds each worksheet, in the order of the tabs."""
-        targets = {
-            link.get("Id"): posixpath.join("/xl", link.get("Target", "")).lstrip("/")
-            for link in self.xml("xl/_rels/workbook.xml.rels")
-            if link.get("Type", "").endswith("/worksheet")
-        }
+        targets = self.linked("worksheet")
         return {
             sheet.get("name", ""): targets[sheet.get(_RELATION_ID)]
             for sheet in self._workbook.iter(f"{MAIN}sheet")
             if sheet.get(_RELATION_ID) in targets
         }
 
+    def all_definitions(self) -> Iterator[tuple[tuple[str, str], str]]:
+        tabs = {str(index): sheet.get("name", "") for index, sheet in enumerate(self._workbook.iter(f"{MAIN}sheet"))}
+        for name in self._workbook.iter(f"{MAIN}definedName"):
+            yield (tabs.get(name.get("localSheetId", ""), ""), name.get("name", "")), name.text or ""
+
+    @cached_property
+    def definitions(self) -> dict[tuple[str, str], str]:
+        """The text of every defined name, by its scope (a sheet, or "" for the workbook) and itself."""
+        return dict(self.all_definitions())
+
     @cached_property
     def names(self) -> dict[str, Area]:
         """The workbook-scope names that stand for one rectangle of cells."""
         return {
-            name.get("name", ""): area
-            for name in self._workbook.iter(f"{MAIN}definedName")
-            if name.get("localSheetId") is None and (area := Area.parse(name.text or "")) and area.sheet in self.sheets
+            name: area
+            for (scope, name), text in self.definitions.items()
+            if not scope and (area := Area.parse(text)) and area.sheet in self.sheets
         }
 
     def area(self, name: str) -> Area:
+        """The cells of a defined name, or of an address such as Sheet1!B2."""
         for defined, area in self.names.items():
             if defined.casefold() == name.casefold():
                 return area
+        sheet, _, address = name.rpartition("!")
+        titles = {title.casefold(): title for title in self.sheets}
+        if sheet and (cells := Area.parse(address.upper())) and min(cells.top, cells.height, cells.width) > 0:
+            title = sheet[1:-1].replace("''", "'") if sheet[0] == "'" else sheet
+            if title.casefold() not in titles:
+                raise InputError(f"{self.label}: {unknown('sheet', title, self.sheets)}")
+            return cells._replace(sheet=titles[title.casefold()])
         raise InputError(f"{self.label}: {unknown('defined name', name, self.names)}")
 
     def may_be_empty(self, area: Area) -> bool:
@@ -155,8 +184,11 @@ class Package:
 
     def stored(self, area: Area) -> Rows:
         """The values saved in the file, without any calculation."""
-        book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
-        sheet = book.get_sheet_by_name(area.sheet, load_merged_cells=False)
+        try:
+            book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
+            sheet = book.get_sheet_by_name(area.sheet, load_merged_cells=False)
+        except CalamineError as error:
+            raise self.unreadable() from error
         grid = sheet.to_python(skip_empty_area=False, nrows=area.bottom, empty_as_none=True)
         rows: Rows = [[None] * area.width for _ in range(area.height)]
         for wanted, found in zip(rows, grid[area.top - 1 :], strict=False):

@@ -95,7 +95,7 @@ def _store_chart(root: Element, package: Package, read: Reader) -> None:
             etree.strip_elements(reference, f"{_CHART}{kind}Cache")
             cache = etree.Element(f"{_CHART}{kind}Cache")
             reference.insert(1, cache)
-            etree.SubElement(cache, f"{_CHART}ptCount", val=str(area.height * area.width))
+            etree.SubElement(cache, f"{_CHART}ptCount", val=str(area.size))
             for index, value in enumerate(value for row in read(area) for value in row):
                 found, text = _kind_and_text(value)
                 if found == "n" or kind == "str":

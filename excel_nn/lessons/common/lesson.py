@@ -19,6 +19,8 @@ from excel_nn.sheet.formula import stored_number
 from excel_nn.tables import Selection, Table
 
 TOLERANCE = 1e-9
+# The tolerance of a result that NumPy cannot foretell.
+UNVOUCHED = 1e100
 
 Inputs = Mapping[str, Floats]
 Results = dict[str, Any]

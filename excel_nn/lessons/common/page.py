@@ -20,6 +20,8 @@ class LessonBook(Book):
     requirements: list[tuple[str, Expr, str]] = field(default_factory=list)
     # Results that depend on history. The self-check vouches for the others only until these move.
     memory: list[str] = field(default_factory=list)
+    # The copies of NumPy's results that the self-check compares with, each with its tolerance.
+    control_values: list[tuple[Cell, float]] = field(default_factory=list)
     status: Cell = field(default_factory=lambda: Cell(look=theme.LABEL, guarded=False))
     status_code: Cell = field(default_factory=lambda: Cell(guarded=False))
     guard: Cell = field(default_factory=lambda: Cell(guarded=False))

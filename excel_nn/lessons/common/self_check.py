@@ -19,12 +19,13 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
     copies: list[Block] = []
 
     def as_built(name: str, values: object) -> Cells:
-        cells = book.names[name]
+        cells, pairs = book.names[name], Cellwise.of(values).pairs
         contents = [
             None if value == "" or (isinstance(value, float) and math.isnan(value)) else value
-            for value, _tolerance in Cellwise.of(values).pairs
+            for value, _tolerance in pairs
         ]
         copy = Cells(contents, cells.width if isinstance(cells, Cells) else 1)
+        book.control_values += zip(copy, (tolerance for _value, tolerance in pairs), strict=True)
         copies.extend([Text(name, theme.LABEL), Grid(copy.rows)])
         return copy
 

@@ -6,7 +6,17 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import LISTED, TOLERANCE, Inputs, Lesson, Results, Within, obeying, one_each
+from excel_nn.lessons.common.lesson import (
+    LISTED,
+    TOLERANCE,
+    UNVOUCHED,
+    Inputs,
+    Lesson,
+    Results,
+    Within,
+    obeying,
+    one_each,
+)
 from excel_nn.lessons.common.neurons import chosen_activation
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import SEED
@@ -30,7 +40,6 @@ Hidden = Annotated[list[Annotated[int, obeying(Rule(1, 8, whole=True))]], LISTED
 
 _JITTER = 1e-14
 _CHAOS = 1e-6
-_ANYTHING = 1e100
 
 
 class TrainingLesson(Lesson):
@@ -92,7 +101,7 @@ def vouched(
     """
     history, jittered = train(0), train(_JITTER)
     drifts = np.maximum.accumulate(np.max(np.abs(history - jittered) / np.maximum(1, np.abs(history)), axis=1))
-    shares = np.where(drifts < _CHAOS, TOLERANCE + 100 * drifts, _ANYTHING)
+    shares = np.where(drifts < _CHAOS, TOLERANCE + 100 * drifts, UNVOUCHED)
     results: Results = {}
     for name, found in results_of(history).items():
         values = np.asarray(found, np.float64)

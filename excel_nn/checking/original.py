@@ -1,0 +1,98 @@
+"""A workbook of ours as it was built, drawn again from the spec that it carries; and what has changed since."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from excel_nn.checking.alignment import Alignment
+from excel_nn.checking.closeness import same
+from excel_nn.lessons.common.assembly import assemble
+from excel_nn.locales import speaking
+from excel_nn.sheet import Expr
+from excel_nn.sheet.formula import stored_number
+from excel_nn.sheet.placing import formula_texts, lay_out
+from excel_nn.specs import recorded_lesson
+from excel_nn.xlsx import Area, Package, Value
+from excel_nn.xlsx.contents import Contents
+from excel_nn.xlsx.dependencies import Dependencies
+from excel_nn.xlsx.formula_text import STRING, Formula, Splitter, spelled_out
+
+# Control values come from NumPy, whose last digits differ between machines.
+_CONTROL_SLACK = 10
+
+
+@dataclass(frozen=True)
+class Change:
+    """`cell` and what `was` reads are addresses of today. `now` is None if the cell holds no formula."""
+
+    cell: Area
+    was: Formula | float
+    now: Formula | None
+    is_guarded: bool
+    as_built: Area
+
+    @cached_property
+    def is_reworded(self) -> bool:
+        """Whether only the words of its texts are new, as when a teacher improves a caption."""
+        if isinstance(self.was, float) or not self.now or self.now.reads != self.was.reads:
+            return False
+        before, after = (re.split(f"({STRING})", each.shape) for each in (self.was, self.now))
+        return before[::2] == after[::2] and all(
+            old == new or (new not in before and re.findall(r"[-+\d]|^\"\"$", old) == re.findall(r"[-+\d]|^\"\"$", new))
+            for old, new in zip(before[1::2], after[1::2], strict=True)
+        )
+
+
+class Original:
+    def __init__(self, package: Package) -> None:
+        self.template, self.lesson = recorded_lesson(package)
+        with speaking(self.lesson.lang):
+            self.drawn, _ = assemble(self.template, self.lesson)
+        canvases = lay_out(self.drawn)
+        self._sheets = [canvas.name for canvas in canvases]
+        self._names = {name: cells.area for name, cells in self.drawn.names.items()}
+        splitter = Splitter(self._sheets, {("", name): area.absolute() for name, area in self._names.items()})
+        inputs = {cell.area for entry in self.drawn.inputs.values() for cell in entry.cells}
+        self._formulas: dict[Area, Formula] = {}
+        self._constants: dict[Area, Value] = {}
+        self._unguarded: set[Area] = set()
+        for canvas in canvases:
+            texts = formula_texts(self.drawn, canvas)
+            for cell in canvas.cells:
+                area, content = cell.area, cell.content
+                if isinstance(content, Expr):
+                    self._formulas[area] = splitter.formula(texts[area.top, area.left], canvas.name)
+                    if not cell.guarded:
+                        self._unguarded.add(area)
+                elif content is not None and area not in inputs:
+                    self._constants[area] = content if isinstance(content, str) else stored_number(content)
+        self.changes = list(self._changes(Contents.of(package), lambda area: area))
+        if self.changes:
+            self.changes = list(self._changes(Contents.of(package), self._alignment(package)))
+        if len(self.changes) > 1:
+            ranks = {cell: rank for rank, cell in enumerate(Dependencies(self._formulas).order)}
+            self.changes.sort(key=lambda change: ranks.get(change.as_built, -1))
+
+    def _alignment(self, package: Package) -> Alignment:
+        contents = Contents.of(package)
+        inputs = {cell for name in self.drawn.inputs if name in package.names for cell in package.names[name].cells()}
+        built: dict[Area, Hashable] = {**self._constants, **{at: (each.shape,) for at, each in self._formulas.items()}}
+        now: dict[Area, Hashable] = {**contents.values, **{at: (each.shape,) for at, each in contents.formulas.items()}}
+        now = {cell: mark for cell, mark in now.items() if cell not in inputs}
+        return Alignment(built, now, (self._names, package.names), (self._sheets, list(package.sheets)))
+
+    def _changes(self, contents: Contents, moved: Callable[[Area], Area]) -> Iterator[Change]:
+        for built, formula in self._formulas.items():
+            cell, reads = moved(built), tuple(map(moved, formula.reads))
+            now = contents.formulas.get(cell)
+            if not now or now.shape != formula.shape or now.reads != reads:
+                text = formula.text if reads == formula.reads else spelled_out(formula.shape, reads, cell.sheet)
+                yield Change(cell, Formula(text, formula.shape, reads), now, built not in self._unguarded, built)
+        slack = {cell.area: _CONTROL_SLACK * tolerance for cell, tolerance in self.drawn.control_values}
+        for built, number in self._constants.items():
+            if isinstance(number, float):
+                now, value = contents.formulas.get(cell := moved(built)), contents.values.get(cell)
+                is_near = isinstance(value, float) and abs(value - number) <= slack.get(built, 0)
+                if now or not (is_near or same(value, number)):
+                    yield Change(cell, number, now, True, built)

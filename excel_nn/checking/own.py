@@ -1,0 +1,115 @@
+"""Checking a workbook of ours: against NumPy, against its formulas as built, and against its stored values."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from excel_nn.checking.bench import DEPENDABLE, Bench
+from excel_nn.checking.original import Change, Original
+from excel_nn.checking.report import Counts, Findings, counted, first_few
+from excel_nn.checking.stored import Recalculation
+from excel_nn.checking.suspects import Suspects, blamed
+from excel_nn.checking.variation import Edits, bold_edits, mild_edits, slipped_edits
+from excel_nn.comparison import compare
+from excel_nn.engines import OpenBook
+from excel_nn.lessons.common.lesson import UNVOUCHED, Results, Within
+from excel_nn.problems import Problem
+from excel_nn.xlsx import Package
+from excel_nn.xlsx.contents import Contents
+from excel_nn.xlsx.formula_text import Formula, functions_in
+
+_SEEDS_TRIED = 5
+# A rewritten formula is tried on as many sets of inputs as so many evaluations allow.
+_EVALUATIONS, _FEWEST_TRIALS, _MOST_TRIALS = 2_000_000, 20, 150
+_CHAOS = (
+    "At this learning rate training is chaotic, so NumPy vouches only for its early steps. "
+    "The later formulas were compared with those as built."
+)
+
+
+def is_exotic(change: Change) -> bool:
+    """Whether it brings in a function that only a real application can be trusted with."""
+    known = functions_in(change.was.shape) if isinstance(change.was, Formula) else frozenset()
+    return change.now is not None and not functions_in(change.now.shape) <= DEPENDABLE | known
+
+
+class OwnCheck:
+    def __init__(self, package: Package, original: Original, engine: str, bench: Bench) -> None:
+        self._package, self._original, self._engine, self._bench = package, original, engine, bench
+        self._contents = Contents.of(package)
+        is_knotted = original.changes and not original.drawn.iterates
+        self._suspects = Suspects(original.changes, self._contents.dependencies.circular if is_knotted else set())
+        self._notes: list[str] = []
+
+    def findings(self) -> Findings:
+        book = self._bench.open(self._engine, self._package)
+        fresh = book.values_at(self._contents.formulas)
+        results = self._against_numpy(book, "the inputs in the file")
+        if not results and self._change_mildly(book):
+            changed = self._against_numpy(book, "changed inputs")
+            results = [replace(each, message=f"on changed inputs, {each.message}") for each in changed]
+        self._try_boldly(book)
+        faults, changes = self._suspects.faults(), self._suspects.open
+        if not faults and changes and any(each.kind == "result" for each in results):
+            # Only in a circle can a formula be wrong and yet agree with the original at every moment.
+            faults = {changes[0].cell: blamed(changes[0], results[0])} if self._package.iterates else {}
+        if faults:
+            wrong = self._contents.dependencies.downstream(faults) & self._contents.formulas.keys()
+            counts = Counts(len(self._contents.formulas) - len(wrong), len(wrong))
+            return Findings(first_few(list(faults.values())), counts, notes=self._notes)
+        recalculation = Recalculation(self._package, self._engine, fresh, self._bench)
+        findings = recalculation.findings(needs_stored=False)
+        findings.problems = recalculation.error_cells() + list(map(self._with_formula, results)) + findings.problems
+        findings.warnings = first_few(list(self._suspects.warnings.values()))
+        findings.notes = self._notes + findings.notes
+        return findings
+
+    def _with_formula(self, problem: Problem) -> Problem:
+        formula = self._contents.formulas.get(self._package.area(problem.cell)) if problem.cell else None
+        return replace(problem, formula="=" + formula.text) if formula else problem
+
+    def _against_numpy(self, book: OpenBook, inputs: str) -> list[Problem]:
+        def watch(expected: Results) -> None:
+            self._suspects.inspect(book, inputs)
+            is_chaotic = any(isinstance(it, Within) and np.any(it.tolerance >= UNVOUCHED) for it in expected.values())
+            if is_chaotic and "file" in inputs:
+                self._notes.append(_CHAOS)
+
+        self._suspects.inspect(book, inputs)
+        return compare(self._original.lesson, self._original.drawn, book, watch)
+
+    def _change_mildly(self, book: OpenBook) -> bool:
+        for seed in range(_SEEDS_TRIED):
+            self._apply(book, mild_edits(self._original.drawn.inputs, seed))
+            if book.values("inputs_ok") == [1]:
+                return True
+        self._notes.append("The workbook refused every set of changed inputs, so only its own were compared.")
+        return False
+
+    def _apply(self, book: OpenBook, edits: Edits) -> None:
+        for name, values in edits.items():
+            if (area := self._package.names.get(name)) and area.size == len(values):
+                book.set(name, values)
+
+    def _try_boldly(self, book: OpenBook) -> None:
+        suspects, inputs = self._suspects, self._original.drawn.inputs
+        if not suspects.open:
+            return
+        if not any(map(is_exotic, suspects.open)):
+            book = self._bench.open("formualizer", self._package)
+        most = min(_MOST_TRIALS, max(_FEWEST_TRIALS, _EVALUATIONS // max(1, len(self._contents.formulas))))
+        trials: Iterable[Edits] = islice(bold_edits(inputs), most)
+        if not all(change.is_guarded for change in suspects.open):
+            trials = chain(slipped_edits(inputs), trials)
+        for edits in trials:
+            self._apply(book, edits)
+            suspects.inspect(book, "changed inputs", is_trial=True)
+            if not suspects.open:
+                return
+        if cells := [str(change.cell) for change in suspects.open if change.now]:
+            self._notes.append(
+                f"{counted(len(cells), 'formula')} rewritten, but equivalent on {most} sets of inputs: "
+                f"{', '.join(cells[:3])}{', …' * (len(cells) > 3)}."
+            )

@@ -1,0 +1,74 @@
+"""A check's findings in words, and as JUnit XML."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lxml import etree
+
+from excel_nn.checking.report import Checked, counted, outcome_of
+from excel_nn.errors import InputError
+from excel_nn.files import PathLike, write_whole
+from excel_nn.problems import Problem
+
+_LONGEST_FORMULA_SHOWN = 300
+
+
+def headline(checked: Checked, engine: str) -> str:
+    problems, counts = checked.problems[engine], checked.counts[engine]
+    outcome, total = outcome_of(problems), sum(vars(counts).values())
+    start = f"{outcome.upper()} {checked.path}: {counted(total, 'formula')} recalculated by {engine}"
+    if checked.mathematics_checked and outcome == "pass":
+        volatile = f" Set aside as volatile: {counts.volatile:,}." * bool(counts.volatile)
+        return f"{start}. It agrees with NumPy.{volatile}"
+    if checked.mathematics_checked:
+        return f"{start}."
+    parts = {"as stored": counts.right, "wrong": counts.wrong, "could not be evaluated": counts.unevaluated}
+    tally = [f"{count:,} {what}" for what, count in parts.items() if count or what == "as stored"]
+    tally += [f"{counts.volatile:,} set aside as volatile"] * bool(counts.volatile)
+    return f"{start}: {', '.join(tally)}. Only recalculation was checked, not the mathematics."
+
+
+def _described(problem: Problem) -> Iterator[str]:
+    yield f"  {problem}"
+    for label, text in (("formula: ", problem.formula), ("as built:", problem.original)):
+        if text:
+            yield f"    {label} {text[:_LONGEST_FORMULA_SHOWN]}{'…' * (len(text) > _LONGEST_FORMULA_SHOWN)}"
+
+
+def _remarks(checked: Checked) -> list[str]:
+    return [f"  warning: {warning}" for warning in checked.warnings] + [f"  note: {note}" for note in checked.notes]
+
+
+def _engine_lines(checked: Checked, engine: str) -> list[str]:
+    return [headline(checked, engine), *(line for each in checked.problems[engine] for line in _described(each))]
+
+
+def _printable(text: str) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "?", text)
+
+
+def in_words(checked: Checked) -> str:
+    lines = [line for engine in checked.problems for line in _engine_lines(checked, engine)] + _remarks(checked)
+    return _printable("\n".join(line.replace("\n", " ") for line in lines))
+
+
+def write_junit(reports: Sequence[Checked], output: PathLike) -> None:
+    """One test case for each workbook and engine. An undecided one counts as a failure."""
+    path = Path(output)
+    if re.fullmatch(r"\.(xls.?|ods)", path.suffix.lower()) or path.resolve() in {it.path.resolve() for it in reports}:
+        raise InputError(f"{path}: the JUnit report would take a workbook's place. Give it a name ending in .xml.")
+    suite = etree.SubElement(root := etree.Element("testsuites"), "testsuite", name="excel-nn check")
+    for checked in reports:
+        for engine in checked.problems or ["open"]:
+            case = etree.SubElement(suite, "testcase", classname=_printable(str(checked.path)), name=engine)
+            if checked.error:
+                etree.SubElement(case, "error", message=_printable(checked.error))
+            elif problems := checked.problems[engine]:
+                failure = etree.SubElement(case, "failure", message=_printable(str(problems[0])))
+                failure.set("type", outcome_of(problems))
+                failure.text = _printable("\n".join(_engine_lines(checked, engine)))
+            etree.SubElement(case, "system-out").text = _printable(in_words(checked))
+    for attribute, tag in (("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")):
+        suite.set(attribute, str(len(suite.findall(tag))))
+    write_whole(path, etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))

@@ -1,0 +1,208 @@
+"""Calling the functions of `formulas`. For plain numbers, its wrappers for arrays, blanks and errors are skipped."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any, Protocol
+
+import numpy as np
+from formulas.cell import CELL
+from formulas.functions import COMPILING, Error, get_functions, math, not_implemented, replace_empty, wrap_ufunc
+from formulas.ranges import Ranges
+from formulas.tokens.operator import Operator
+
+from excel_nn.xlsx import Area
+
+# Any other function costs most of a second, for SciPy.
+_LIGHT_MODULES = ("logic", "math", "look", "text", "info", "date")
+_PLAIN_OPERATORS = {"+", "-", "U-", "*", "/", "^", "=", "<>", "<", "<=", ">", ">="}
+_PLAIN_FUNCTIONS = {"ABS", "EXP", "INT", "LN", "MAX", "MIN", "MOD", "ROUND", "SQRT", "TANH"}
+_OF_PLACES = {"ROW", "COLUMN", "ROWS", "COLUMNS"}
+
+
+class Unsupported(Exception):
+    """This engine cannot evaluate a formula. That says nothing about the formula being right or wrong."""
+
+
+class Scope(Protocol):
+    """The cell that is being calculated, and the values around it."""
+
+    cell: Area
+    reads: Sequence[Area]
+
+    def value(self, cell: Area) -> Any: ...
+
+    def block(self, area: Area) -> Any: ...
+
+
+Compiled = Callable[[Scope], Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    index: int
+    is_range: bool
+
+    def __call__(self, scope: Scope) -> Any:
+        return scope.block(scope.reads[self.index]) if self.is_range else scope.value(scope.reads[self.index])
+
+
+def bare(value: Any) -> Any:
+    """One value, out of its array and its NumPy type."""
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def as_array(value: Any) -> Any:
+    """A function tells a cell's value from a typed one by its being an array."""
+    if isinstance(value, np.ndarray):
+        return value
+    array = np.empty((1, 1), object)
+    array[0, 0] = value
+    return array
+
+
+def _half_up(value: float) -> Any:
+    """As spreadsheets do, to 15 digits first: in binary, 0.285 times 100 is just under 28.5."""
+    return math.round_up(float(f"{value:.15g}") if value < 1e15 else value)
+
+
+def _entry(token: Any) -> Any:
+    if isinstance(token, Operator):
+        return token.compile()
+    name = token.name.upper()
+    if name == "ROUND":
+        return wrap_ufunc(partial(math.xround, func=_half_up))
+    for module in _LIGHT_MODULES:
+        if found := import_module(f"formulas.functions.{module}").FUNCTIONS.get(name):
+            return found
+    return get_functions()[name]
+
+
+def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
+    name = token.name.upper()
+    if name == "OFFSET":
+        return _offset(*operands)
+    entry = _entry(token)
+    function, extra = (entry["function"], list(entry.get("extra_inputs", ()))) if type(entry) is dict else (entry, [])
+    if name in _OF_PLACES:
+        return _of_places(function, operands, of_own_cell=extra == [CELL])
+    if function is not_implemented or extra not in ([], [COMPILING]) or name in (":", ",", " "):
+        raise Unsupported(f"formulas lacks {name.removeprefix('_XLFN.') if name[0] not in ':, ' else 'this reference'}")
+    general = partial(function, False) if extra else function
+    if name == "INDEX":
+        general = _whole_lines_refused(general)
+    if name in _PLAIN_OPERATORS | _PLAIN_FUNCTIONS and len(operands) in (1, 2):
+        return _with_shortcut(_core(name, function), general, operands)
+    if name == "IF" and len(operands) == 3:
+        return _branching(general, *operands)
+    if name == "CHOOSE" and len(operands) > 1:
+        return _choosing(general, *operands)
+    kinds = [(each, isinstance(each, Read)) for each in operands]
+    return lambda scope: general(*[as_array(each(scope)) if is_read else each(scope) for each, is_read in kinds])
+
+
+def _core(name: str, function: Any) -> Callable[..., Any]:
+    core: Callable[..., Any] = inspect.unwrap(function)
+    if name in ("MIN", "MAX"):
+        pick = getattr(core, "keywords", {}).get("func") or inspect.signature(core).parameters["func"].default
+        return lambda *values: pick(values)
+    return core
+
+
+def _with_shortcut(core: Callable[..., Any], general: Callable[..., Any], operands: list[Compiled]) -> Compiled:
+    first, second = operands[0], operands[-1]
+    is_unary = len(operands) == 1
+
+    def call(scope: Scope) -> Any:
+        left = first(scope)
+        right = left if is_unary else second(scope)
+        x, y = left if type(left) is float else bare(left), right if type(right) is float else bare(right)
+        if type(x) is float and type(y) is float:
+            try:
+                result = core(x) if is_unary else core(x, y)
+            except (ArithmeticError, ValueError):
+                return Error.errors["#DIV/0!" if x == 0 else "#NUM!"]
+            if type(result) is bool:
+                return result
+            if isinstance(result, float) and result - result == 0:
+                return float(result)
+        return general(as_array(left)) if is_unary else general(as_array(left), as_array(right))
+
+    return call
+
+
+def _taken(value: Any) -> Any:
+    return value if type(value) is float else as_array(replace_empty(value))
+
+
+def _branching(general: Callable[..., Any], test: Compiled, then: Compiled, otherwise: Compiled) -> Compiled:
+    """On a plain condition, IF need work out only the branch that it takes."""
+    choose = inspect.unwrap(general)
+
+    def call(scope: Scope) -> Any:
+        condition = test(scope)
+        if type(condition) not in (bool, float):
+            condition = bare(condition)
+        if type(condition) in (bool, float):
+            return _taken(choose(condition, then, otherwise)(scope))
+        return general(condition, then(scope), otherwise(scope))
+
+    return call
+
+
+def _choosing(general: Callable[..., Any], number: Compiled, *choices: Compiled) -> Compiled:
+    def call(scope: Scope) -> Any:
+        index = bare(number(scope))
+        if type(index) is float and 1 <= index <= len(choices):
+            return _taken(choices[int(index) - 1](scope))
+        return general(index, *[each(scope) for each in choices])
+
+    return call
+
+
+def _whole_lines_refused(index: Callable[..., Any]) -> Callable[..., Any]:
+    """For INDEX(range, 2, 0), `formulas` gives the row's first cell."""
+
+    def call(cells: Any, *numbers: Any) -> Any:
+        if any(type(number := bare(each)) in (float, int) and number == 0 for each in numbers):
+            raise Unsupported("formulas lacks INDEX of a whole row or column")
+        return index(cells, *numbers)
+
+    return call
+
+
+def _place(operand: Compiled) -> int:
+    if not isinstance(operand, Read):
+        raise Unsupported("formulas lacks references that are calculated")
+    return operand.index
+
+
+def _of_places(function: Callable[..., Any], operands: list[Compiled], of_own_cell: bool) -> Compiled:
+    indices = list(map(_place, operands))
+
+    def call(scope: Scope) -> Any:
+        areas = [scope.cell] * of_own_cell + [scope.reads[index] for index in indices]
+        return function(*(Ranges(({"r1": it.top, "r2": it.bottom, "n1": it.left, "n2": it.right},)) for it in areas))
+
+    return call
+
+
+def _offset(anchor: Compiled, *steps: Compiled) -> Compiled:
+    """`formulas` has none. This one stays within its range: what lies outside may not be calculated yet."""
+    index = _place(anchor)
+
+    def call(scope: Scope) -> Any:
+        whole, numbers = scope.reads[index], [bare(each(scope)) for each in steps]
+        if len(numbers) in (2, 3, 4) and all(type(number) in (float, int) for number in numbers):
+            down, across, height, width = [*map(int, numbers), *[whole.height, whole.width][len(numbers) - 2 :]]
+            found = anchor(scope) if whole.size > 1 else as_array(anchor(scope))
+            found = found[down : down + height, across : across + width]
+            if min(down, across) >= 0 and found.shape == (height, width) and found.size:
+                return found
+        raise Unsupported("formulas lacks an OFFSET that leaves its range")
+
+    return call

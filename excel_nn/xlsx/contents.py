@@ -1,0 +1,132 @@
+"""Every formula and every saved value of a workbook, exactly as the file has them."""
+
+import io
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from lxml import etree
+
+from excel_nn.xlsx.area import Area, CellError, Value
+from excel_nn.xlsx.days import day_number
+from excel_nn.xlsx.dependencies import Dependencies
+from excel_nn.xlsx.formula_text import Formula, Splitter
+from excel_nn.xlsx.package import MAIN, Element, Package, position
+
+_FORMULA, _VALUE, _INLINE, _TEXT, _PHONETIC = (MAIN + tag for tag in ("f", "v", "is", "t", "rPh"))
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_LARGEST_ARRAY = 1_100_000
+# Stands in for a what-if table, which has no formula text.
+DATA_TABLE = "TABLE()"
+
+_read: "WeakKeyDictionary[Package, Contents]" = WeakKeyDictionary()
+
+
+class Contents:
+    """`values` has the constants and the stored results. An empty cell, or a formula with no result, is absent."""
+
+    def __init__(self, package: Package) -> None:
+        self.values: dict[Area, Value] = {}
+        self._texts: dict[Area, tuple[str, Area | None]] = {}
+        try:
+            strings = _shared_strings(package)
+            for sheet, part in package.sheets.items():
+                self._read_sheet(sheet, package.parts[part], strings)
+        except (etree.XMLSyntaxError, ValueError, LookupError) as error:
+            raise package.unreadable() from error
+        cells = [Area.cell("", 1, 1), *self.values, *self._texts]
+        last = max(cell.top for cell in cells), max(cell.left for cell in cells)
+        spills = {cell: spill for cell, (_, spill) in self._texts.items() if spill}
+        splitter = Splitter(package.sheets, package.definitions, last, spills.get)
+        self.formulas: dict[Area, Formula] = {}
+        for cell, (text, spill) in self._texts.items():
+            formula = self.formulas[cell] = splitter.formula(text, cell.sheet, spill)
+            if spill:
+                self.formulas.update(dict.fromkeys(spill.cells(), formula))
+        del self._texts
+
+    @classmethod
+    def of(cls, package: Package) -> "Contents":
+        if package not in _read:
+            _read[package] = cls(package)
+        return _read[package]
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.formulas)
+
+    def _read_sheet(self, sheet: str, content: bytes, strings: list[str]) -> None:
+        shared: dict[str | None, Any] = {}
+        for row, column, element in _cells(content):
+            cell = Area(sheet, row, column, row, column)
+            for child in element:
+                if (tag := child.tag) == _VALUE:
+                    if (value := _value(element.get("t"), child.text, strings)) is not None:
+                        self.values[cell] = value
+                elif tag == _FORMULA:
+                    self._read_formula(cell, child, shared)
+                elif tag == _INLINE:
+                    self.values[cell] = _rich_text(child)
+
+    def _read_formula(self, cell: Area, element: Element, shared: dict[str | None, Any]) -> None:
+        kind, text, spill = element.get("t"), element.text or "", None
+        if kind == "shared":
+            from openpyxl.formula.tokenizer import TokenizerError
+            from openpyxl.formula.translate import Translator, TranslatorError
+
+            try:
+                if text:
+                    shared[element.get("si")] = Translator("=" + text, cell.address())
+                else:
+                    text = shared[element.get("si")].translate_formula(cell.address())[1:]
+            except (TranslatorError, TokenizerError) as error:
+                raise ValueError(cell) from error
+        elif kind in ("array", "dataTable"):
+            spill = Area.parse(element.get("ref", ""), cell.sheet) or cell
+            text = DATA_TABLE if kind == "dataTable" else text
+            if spill.size > _LARGEST_ARRAY:
+                raise ValueError(spill)
+        if text:
+            self._texts[cell] = text, spill
+
+
+def _cells(content: bytes) -> Iterator[tuple[int, int, Element]]:
+    """Row by row, so that the sheet is never in memory whole. A file may leave addresses out."""
+    row = 0
+    for _, line in etree.iterparse(io.BytesIO(content), tag=f"{MAIN}row"):
+        row, column = int(line.get("r") or row + 1), 0
+        for element in line:
+            column = position(element)[1] if element.get("r") else column + 1
+            if len(element):
+                yield row, column, element
+        line.clear()
+
+
+def _value(kind: str | None, text: str | None, strings: list[str]) -> Value:
+    if kind == "str":
+        return _unescaped(text or "")
+    if not text:
+        return None
+    if kind is None or kind == "n":
+        return float(text)
+    if kind == "s":
+        return strings[int(text)]
+    if kind == "d":
+        return day_number(datetime.fromisoformat(text))
+    return text in ("1", "true") if kind == "b" else CellError(text)
+
+
+def _shared_strings(package: Package) -> list[str]:
+    return [_rich_text(item) for part in package.linked("sharedStrings").values() for item in package.xml(part)]
+
+
+def _rich_text(item: Element) -> str:
+    runs = (run for child in item if child.tag != _PHONETIC for run in child.iter(_TEXT))
+    return _unescaped("".join(run.text or "" for run in runs))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text

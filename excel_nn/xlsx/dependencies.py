@@ -1,0 +1,97 @@
+"""Which formula needs which. Nothing here recurses, and no range is expanded more than once."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator, Mapping
+
+from excel_nn.xlsx.area import Area
+from excel_nn.xlsx.formula_text import Formula
+
+
+class CellSet:
+    """Cells that can be searched by range, in time that does not grow with the range's height."""
+
+    def __init__(self, cells: Iterable[Area] = ()) -> None:
+        self._cells: set[Area] = set()
+        self._rows: dict[str, dict[int, list[int]]] = {}
+        for cell in cells:
+            self.add(cell)
+
+    def __contains__(self, cell: object) -> bool:
+        return cell in self._cells
+
+    def add(self, cell: Area) -> None:
+        if cell not in self._cells:
+            self._cells.add(cell)
+            insort(self._rows.setdefault(cell.sheet, {}).setdefault(cell.left, []), cell.top)
+
+    def remove(self, cell: Area) -> None:
+        self._cells.remove(cell)
+        rows = self._rows[cell.sheet][cell.left]
+        del rows[bisect_left(rows, cell.top)]
+
+    def within(self, area: Area) -> Iterator[Area]:
+        """Cells may be removed while this runs."""
+        sheet, top, left, bottom, right = area
+        if top == bottom and left == right:
+            if area in self._cells:
+                yield area
+            return
+        columns = self._rows.get(sheet, {})
+        for column in range(left, right + 1) if right - left < len(columns) else sorted(columns):
+            rows, row = columns.get(column, ()) if left <= column <= right else (), top
+            while (index := bisect_left(rows, row)) < len(rows) and (row := rows[index]) <= bottom:
+                yield Area(sheet, row, column, row, column)
+                row += 1
+
+    def first_in(self, areas: Iterable[Area]) -> Area | None:
+        return next((cell for area in areas for cell in self.within(area)), None)
+
+
+class Dependencies:
+    """`order` has each formula after those that it reads. `circular` has at least one whole circle of each knot."""
+
+    def __init__(self, formulas: Mapping[Area, Formula]) -> None:
+        self._formulas = formulas
+        self.order: list[Area] = []
+        self.circular: set[Area] = set()
+        self._pending = CellSet(formulas)
+        for cell in formulas:
+            if cell in self._pending:
+                self._walk(cell)
+
+    def _needs(self, cell: Area) -> Iterator[Area]:
+        for area in self._formulas[cell].needs:
+            yield from self._pending.within(area)
+
+    def _walk(self, start: Area) -> None:
+        path, depths = [(start, self._needs(start))], {start: 0}
+        # For each cell on the path, the shallowest one that it is known to lead back to.
+        returns = [1]
+        while path:
+            cell, needs = path[-1]
+            needed = next(needs, None)
+            if needed is None:
+                path.pop()
+                del depths[cell]
+                self._pending.remove(cell)
+                self.order.append(cell)
+                if (back := returns.pop()) <= len(path):
+                    self.circular.add(cell)
+                if path:
+                    returns[-1] = min(returns[-1], back)
+            elif needed in depths:
+                returns[-1] = min(returns[-1], depths[needed])
+            else:
+                depths[needed] = len(path)
+                path.append((needed, self._needs(needed)))
+                returns.append(len(path))
+
+    def downstream(self, sources: Iterable[Area]) -> set[Area]:
+        """The sources, and every formula that follows from one of them."""
+        found = set(sources)
+        marked = CellSet(found)
+        for cell in self.order if found else ():
+            if marked.first_in(self._formulas[cell].needs):
+                marked.add(cell)
+                found.add(cell)
+        return found
