@@ -16,7 +16,6 @@ import openpyxl
 
 EXCEL_NN = [sys.executable, "-m", "excel_nn"]
 RUNS = 3
-LARGEST_FOR_STOCK_FORMULAS = 12_000
 
 WRITE_CELLS = """
 import json, openpyxl
@@ -52,7 +51,6 @@ x, y = np.loadtxt("curve.csv", delimiter=",", skiprows=1, unpack=True)
 start = [np.ptp(y), 8 / np.ptp(x), -np.median(x), y.min()]
 print(curve_fit(lambda x, c1, c2, c3, c4: c1 * expit(c2 * (x + c3)) + c4, x, y, start))
 """
-STOCK_CHECK = "import formulas; formulas.ExcelModel().loads('book.xlsx').finish().calculate()"
 
 Command = list[str]
 
@@ -93,10 +91,6 @@ def compare(folder: Path, convert: Command, arguments: list[str], given: str, re
     run = [*EXCEL_NN, "run", "book.xlsx", "--set", f"{given}=0.25", "--get", result]
     by_hand = [python(SET_CELL.format(name=given)), convert, python(READ_CELL.format(name=result))]
     show(f"`run` {label}", seconds(folder, [run]), seconds(folder, by_hand))
-
-    if count <= LARGEST_FOR_STOCK_FORMULAS:
-        check = [*EXCEL_NN, "check", "book.xlsx"]
-        show(f"`check` {label}", seconds(folder, [check]), seconds(folder, [python(STOCK_CHECK)], runs=1))
 
 
 def compare_fit(folder: Path, rows: int) -> None:

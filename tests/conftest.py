@@ -13,6 +13,8 @@ from excel_nn.engines.libreoffice_engine import LibreOfficeEngine
 from excel_nn.engines.libreoffice_link import installation
 from excel_nn.files import write_whole
 
+pytest_plugins = ["pytester"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

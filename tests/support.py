@@ -1,23 +1,29 @@
 """Helpers and sample specs that several test modules use."""
 
+import io
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
+from openpyxl.workbook.defined_name import DefinedName
 
 import excel_nn
 from excel_nn.comparison import compare
 from excel_nn.engines import ENGINES, OpenBook, start
 from excel_nn.engines.formualizer_engine import FormualizerEngine
+from excel_nn.engines.libreoffice_link import installation
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.record import read_record
 from excel_nn.sheet import Book, Sheet
+from excel_nn.sheet.rules import Anything
 from excel_nn.sheet.writing import write
 from excel_nn.specs import recorded_lesson
-from excel_nn.xlsx import Package
+from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.package import MAIN, position
+from excel_nn.xlsx.storing import store
 
 ROOT = Path(__file__).parent.parent
 TEMPLATES = list(excel_nn.list_templates())
@@ -78,6 +84,35 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
 }
 
 
+# The same formulas in fewer cells.
+SMALLER = {
+    "backprop": "backprop-wide",
+    "playground": "playground-deep",
+    "sigmoid-autofit": "sigmoid-autofit-doses",
+    "trainers": "trainers-deep",
+}
+
+
+def with_gaps(values):
+    return [None if np.isnan(value) else value for value in np.ravel(values).tolist()]
+
+
+def change_inputs(book, seed):
+    rng = np.random.default_rng(seed)
+    for name, entry in drawing_of(book.package)[1].inputs.items():
+        rule, values = entry.rule, entry.values
+        if isinstance(rule, Anything):
+            # Shuffled column by column, some rows are whole, some have gaps, and most are empty.
+            book.set(name, np.vstack([values[:1], rng.permuted(values[1:6], axis=0), values[6:]]))
+            continue
+        if rule.whole:
+            changed = rng.integers(rule.low, rule.high, values.shape, endpoint=True)
+        else:
+            nudged = values * rng.uniform(0.7, 1.4, values.shape) + rng.uniform(0, 0.1, values.shape)
+            changed = nudged.round(3).clip(rule.low, rule.high)
+        book.set(name, with_gaps(changed))
+
+
 def opened(engine, path, **inputs):
     book = OpenBook(engine, Package.open(path))
     for name, value in inputs.items():
@@ -132,3 +167,49 @@ def tampered(package, name, change, tag="f"):
 def cli(*arguments, **options):
     command = [sys.executable, "-m", "excel_nn", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, encoding="utf-8", **options)
+
+
+_REARRANGE = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from libreoffice_bridge import Calc
+calc = Calc(sys.argv[2])
+calc.connect()
+(book,) = calc.desktop.Components
+for sheet in book.Sheets:
+    if sheet.IsVisible:
+        sheet.Rows.insertByIndex(4, 2)
+        sheet.Rows.insertByIndex(1, 1)
+        sheet.Columns.insertByIndex(0, 1)
+        sheet.getCellByPosition(2, 4).String = "A note"
+        sheet.Name = sheet.Name[::-1]
+book.calculateAll()
+"""
+
+
+def rearranged(libreoffice, package):
+    """With rows and a column inserted and every sheet renamed, by LibreOffice itself."""
+    libreoffice.open(package)
+    arguments = [ROOT / "excel_nn" / "engines", libreoffice.link.connection]
+    subprocess.run([installation()[1], "-IBc", _REARRANGE, *arguments], check=True)
+    return libreoffice.saved()
+
+
+def foreign(cells, names=(), title="Sheet"):
+    """Somebody else's workbook. A pair is a formula and the value that its application stored."""
+    book, stored = openpyxl.Workbook(), {}
+    book.active.title = title
+    for address, content in cells.items():
+        if isinstance(content, tuple):
+            content, stored[Area.parse(address)[1:3]] = content
+        if content is not None:
+            book.active[address] = content
+    for name, text in dict(names).items():
+        book.defined_names[name] = DefinedName(name, attr_text=text)
+    book.save(buffer := io.BytesIO())
+    package = Package.unzip(buffer.getvalue())
+
+    def read(area):
+        return [[stored.get((row, column)) for column in range(1, area.right + 1)] for row in range(1, area.bottom + 1)]
+
+    return store(package, read) if stored else package

@@ -1,14 +1,41 @@
+"""Checking the product's own workbooks."""
+
 import json
 import shutil
+from itertools import islice
+from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
-from support import ROOT, calculated, cli, quickly, tampered
+from lxml import etree
+from mutants import mutants, refreshed, rewritten
+from support import CASES, ROOT, SMALLER, TEMPLATES, change_inputs, cli, opened, quickly, rearranged, tampered
 
 import excel_nn
 from excel_nn import InputError
 from excel_nn.lessons.common.page import MISMATCH
+from excel_nn.lessons.layer import Layer
 from excel_nn.xlsx import Package
+from excel_nn.xlsx.contents import Contents
+
+
+def saved(package, name="book.xlsx"):
+    Path(name).write_bytes(package.zip())
+    return name
+
+
+def only_problem(book, *engines):
+    ((problem,),) = excel_nn.check(book, engines).problems.values()
+    return problem
+
+
+def first_cell(package, name):
+    return next(package.area(name).cells())
+
+
+def with_formula(package, cell, change):
+    return saved(refreshed(rewritten(package, cell, change(Contents.of(package).formulas[cell].text))))
 
 
 @pytest.mark.parametrize(
@@ -21,22 +48,163 @@ from excel_nn.xlsx import Package
         ("rbf-line", "class_sums", "SUMIF", "1+SUMIF"),
     ],
 )
-def test_a_wrong_formula_fails_even_with_consistent_stored_values(built, here, case, name, old, new):
-    broken = calculated(tampered(Package.open(built(case).path), name, lambda text: text.replace(old, new)))
-    (here / "book.xlsx").write_bytes(broken.zip())
-    report = excel_nn.check("book.xlsx")
-    area = broken.area(name)
-    assert not report.passed
-    assert str(area._replace(bottom=area.top, right=area.left)) in [
-        problem.cell for found in report.problems.values() for problem in found
-    ]
+def test_a_wrong_formula_is_named_alone_even_with_consistent_stored_values(built, here, case, name, old, new):
+    package = Package.open(built(case).path)
+    cell = first_cell(package, name)
+    problem = only_problem(with_formula(package, cell, lambda text: text.replace(old, new)))
+    assert (problem.cell, problem.kind) == (str(cell), "formula")
+    assert problem.formula == problem.original.replace(old, new)
     assert quickly(here / "book.xlsx").values("self_check_code") == [MISMATCH]
 
 
-def test_an_error_cell_outside_the_results_fails(built, here):
-    broken = tampered(Package.open(built("perceptron-plane").path), "verdict", lambda text: "1/0")
-    (here / "book.xlsx").write_bytes(broken.zip())
-    assert "shows the error #DIV/0!" in str(excel_nn.check("book.xlsx").problems["formulas"][0])
+@pytest.mark.parametrize("name", ["formulas", "formualizer", "libreoffice"])
+def test_the_expected_and_actual_values_are_given_by_any_engine(built, here, name, needs_libreoffice):
+    package = Package.open(built("layer").path)
+    book = with_formula(package, first_cell(package, "sums"), lambda text: text.replace("SUMPRODUCT", "SUM"))
+    problem, given = only_problem(book, name), quickly(here / book)
+    x, w = given.values("inputs"), given.values("weights")[::2]
+    assert (problem.expected, problem.actual) == pytest.approx((np.dot(x, w), sum(x) + sum(w)))
+
+
+@pytest.mark.parametrize("case", ["layer", "perceptron-iterative", "rbf-line", "network-many", "backprop-wide"])
+def test_seeded_faults_outside_the_self_check_are_named(built, here, case):
+    package = Package.open(built(case).path)
+    seeded = (each for each in mutants(package, seed=3) if each.cell.sheet != "Check")
+    for mutant in islice(seeded, 4):
+        (problems,) = excel_nn.check(saved(refreshed(rewritten(package, *mutant[1:])))).problems.values()
+        assert [each.cell for each in problems] == [str(mutant.cell)], mutant
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("step_output", lambda text: text.replace(">=", ">")),
+        ("sigmoid_output", lambda text: text.replace("700", "7000")),
+        ("inputs_ok", lambda text: "1"),
+        ("sigmoid_output", lambda text: "sigmoid_output+0"),
+        ("sigmoid_output", lambda text: None),
+    ],
+    ids=["only at a tie", "only at an extreme", "only on bad input", "circular", "typed over"],
+)
+def test_faults_that_the_present_inputs_hide(built, here, name, change):
+    package = Package.open(built("activation").path)
+    cell = package.area(name)
+    assert only_problem(with_formula(package, cell, change)).cell == str(cell)
+
+
+def test_of_two_faults_the_one_upstream_comes_first(built, here):
+    package = Package.open(built("perceptron-plane").path)
+    early, late = first_cell(package, "trained_weights"), first_cell(package, "predictions")
+    book = saved(rewritten(rewritten(package, late, None), early, "1/0"))
+    problems = excel_nn.check(book).problems["formulas"]
+    assert [problem.cell for problem in problems] == [str(early), str(late)]
+    assert "#DIV/0!" in problems[0].message
+
+
+def test_a_changed_fixed_number_is_named(built, here):
+    book = openpyxl.load_workbook(built("activation").path)
+    book["Values"]["B10"] = 7
+    book.save("book.xlsx")
+    problem = only_problem("book.xlsx")
+    assert (problem.cell, problem.kind, problem.expected, problem.actual) == ("Values!B10", "constant", -5.6, 7)
+
+
+def test_a_lesson_that_is_right_only_as_shipped_fails_on_changed_inputs(built, monkeypatch):
+    path, expect = built("layer").path, Layer.expect
+    monkeypatch.setattr(Layer, "expect", lambda self, inputs: expect(self, inputs | {"inputs": self.inputs}))
+    assert "on changed inputs, sums is" in excel_nn.check(path).problems["formulas"][0].message
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "{x1}*{w1}+{x2}*{w2}",
+        "SUMPRODUCT(--(inputs<>0),inputs,{w1}:{w2})*1E0",
+        "SUMX2PY2(inputs,{w1}:{w2})/2-SUMXMY2({w1}:{w2},inputs)/2",
+    ],
+)
+def test_an_equivalent_formula_passes(built, here, formula, needs_libreoffice):
+    package = Package.open(built("layer").path)
+    cell = first_cell(package, "sums")
+    (x1, x2), (w1, _, w2, _) = (
+        [each.address() for each in package.area(name).cells()] for name in ("inputs", "weights")
+    )
+    checked = excel_nn.check(saved(rewritten(package, cell, formula.format(x1=x1, x2=x2, w1=w1, w2=w2))))
+    assert checked.passed, checked.problems
+    assert any(str(cell) in note for note in checked.notes)
+    assert ["no longer stays blank" in each.message for each in checked.warnings] == [True]
+
+
+def test_a_reworded_message_passes_but_swapped_ones_do_not(built, here):
+    package = Package.open(built("rbf-line").path)
+    cell = package.area("self_check")
+    assert excel_nn.check(with_formula(package, cell, lambda text: text.replace("Self-check", "Test"))).passed
+
+    def swapped(text):
+        pieces = text.split('"')
+        pieces[1], pieces[5] = pieces[5], pieces[1]
+        return '"'.join(pieces)
+
+    assert only_problem(with_formula(package, cell, swapped)).cell == str(cell)
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_no_false_alarm_after_changed_inputs_and_a_save_by_libreoffice(built, here, template, russian_libreoffice):
+    change_inputs(opened(russian_libreoffice, built(SMALLER.get(template, template), "kk").path), 9)
+    russian_libreoffice.calculate()
+    checked = excel_nn.check(saved(russian_libreoffice.saved()), strict=True)
+    assert checked.passed, checked.problems
+    assert not any("rewritten" in note for note in checked.notes)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case not in TEMPLATES])
+def test_no_false_alarm_and_no_warning_on_other_layouts(built, case):
+    checked = excel_nn.check(built(case, "kk").path, ["formualizer"], strict=True)
+    assert (checked.problems, checked.notes) == ({"formualizer": []}, [])
+
+
+def test_a_teachers_notes_and_own_formulas_pass(built, here):
+    book = openpyxl.load_workbook(built("layer").path)
+    book.create_sheet("Mine", 0).append(["=TODAY()", "=SUM(outputs)", "=1/(INDEX(inputs,1)-0.25)", "a note"])
+    sheet, cell = next(book.defined_names["inputs"].destinations)
+    book[sheet][cell][0][0].value = "=1/3"
+    book.save("book.xlsx")
+    checked = excel_nn.check("book.xlsx")
+    assert checked.passed, checked.problems
+    assert checked.counts["formulas"] == excel_nn.Counts(right=built("layer").formulas + 3, volatile=1)
+    book["Mine"]["C1"] = "=1/0"
+    book.save("book.xlsx")
+    assert str(only_problem("book.xlsx")) == "Mine!C1: shows the error #DIV/0!"
+
+
+@pytest.mark.parametrize("case", ["rbf-line", "backprop-wide"])
+def test_inserted_rows_and_columns_and_renamed_sheets_pass_and_hide_no_fault(built, here, case, libreoffice):
+    moved = rearranged(libreoffice, Package.open(built(case).path))
+    assert excel_nn.check(saved(moved)).passed
+    cell = first_cell(moved, "class_sums" if case == "rbf-line" else "losses")
+    assert only_problem(saved(rewritten(moved, cell, "2+2"))).cell == str(cell)
+
+
+def test_a_stale_value_is_named(built, here):
+    package = tampered(Package.open(built("layer").path), "sums", lambda value: "999", tag="v")
+    problem = only_problem(saved(package))
+    assert (problem.cell, problem.kind) == (str(first_cell(package, "sums")), "stale")
+    assert (problem.expected, problem.actual) == (quickly(built("layer").path).values("sums")[0], 999)
+
+
+def test_a_chaotic_training_passes_with_a_note(built, here, libreoffice):
+    opened(libreoffice, built("playground").path, learning_rate=2).values("losses")
+    checked = excel_nn.check(saved(libreoffice.saved()), ["formualizer"])
+    assert checked.passed, checked.problems
+    assert any("chaotic" in note for note in checked.notes)
+
+
+def test_deleting_the_record_does_not_make_it_somebody_elses(built, here):
+    book = openpyxl.load_workbook(built("layer").path)
+    del book.defined_names["excel_nn_record"]
+    book.save("book.xlsx")
+    with pytest.raises(InputError, match="has been deleted"):
+        excel_nn.check("book.xlsx")
 
 
 def test_an_unusable_input_fails_and_is_named(built, here):
@@ -47,7 +215,7 @@ def test_an_unusable_input_fails_and_is_named(built, here):
 
 def test_the_report_says_which_engine_ran(built):
     assert excel_nn.check(built("layer").path).problems == {"formulas": []}
-    assert excel_nn.check(built("perceptron-iterative").path).problems == {"formualizer": []}
+    assert excel_nn.check(built("perceptron-iterative").path, ["formulas"]).problems == {"formualizer": []}
 
 
 def test_a_newer_format_is_refused(built, here):
@@ -68,11 +236,19 @@ def test_exit_statuses_and_one_unreadable_file_among_others(built, here):
     (here / "wrong.xlsx").write_bytes(wrong.zip())
     assert cli("check", ".").returncode == 1
     (here / "cut.xlsx").write_bytes(good.read_bytes()[:500])
-    openpyxl.Workbook().save("foreign.xlsx")
-    result = cli("check", ".", "--json")
-    assert (result.returncode, len(result.stderr.splitlines())) == (2, 2)
-    outcomes = {report["path"]: report["passed"] for report in json.loads(result.stdout)["workbooks"]}
-    assert outcomes == {"cut.xlsx": False, "foreign.xlsx": False, "good.xlsx": True, "wrong.xlsx": False}
+    (here / "empty.xlsx").touch()
+    (here / "locked.xlsx").write_bytes(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600))
+    (here / "none").mkdir()
+    result = cli("check", ".", "none", "missing.xlsx", "--json", "--junit", "report.xml")
+    causes = ["cut short", "empty", "encrypted", "no .xlsx workbook", "cannot read"]
+    assert result.returncode == 2
+    assert all(cause in line for cause, line in zip(causes, result.stderr.splitlines(), strict=True))
+    outcomes = [report["outcome"] for report in json.loads(result.stdout)["workbooks"]]
+    assert outcomes == ["error", "error", "pass", "error", "fail", "error", "error"]
+    suite = etree.parse("report.xml").find("testsuite")
+    assert [suite.get(count) for count in ("tests", "failures", "errors")] == ["7", "1", "5"]
+    assert "as built: =IF(inputs_ok,1/(1+" in suite.findtext("testcase[@classname='wrong.xlsx']/failure")
+    assert cli("check", "good.xlsx", "--junit", "good.xlsx").returncode == 2
     assert (here / "good.xlsx").read_bytes() == good.read_bytes()
 
 
@@ -80,4 +256,6 @@ def test_exit_statuses_and_one_unreadable_file_among_others(built, here):
     "path", sorted((ROOT / "tests" / "released").rglob("*.xlsx")), ids=lambda path: f"{path.parent.name}-{path.stem}"
 )
 def test_workbooks_of_earlier_releases_still_pass(path):
-    assert excel_nn.check(path, ["formualizer"]).passed
+    checked = excel_nn.check(path, ["formualizer"])
+    assert checked.passed, checked.problems
+    assert not any("rewritten" in note for note in checked.notes)

@@ -10,17 +10,20 @@ import numpy as np
 import openpyxl
 import pytest
 from lxml import etree
-from support import CASES, ROOT, TEMPLATES, drawing_of, opened, problems, quickly
+from support import CASES, ROOT, SMALLER, TEMPLATES, change_inputs, drawing_of, opened, problems, quickly, with_gaps
 
 import excel_nn
+from excel_nn.checking.portability import lint
 from excel_nn.engines import OpenBook
 from excel_nn.engines.formualizer_engine import FormualizerEngine
 from excel_nn.engines.formulas_engine import FormulasEngine
 from excel_nn.lessons.common.page import BAD_INPUT, INPUTS_CHANGED, MATCHES
 from excel_nn.locales import LANGUAGES
-from excel_nn.sheet import Expr
+from excel_nn.sheet import Expr, functions
 from excel_nn.sheet.rules import Anything
 from excel_nn.xlsx import Area, CellError, Package
+from excel_nn.xlsx.contents import Contents
+from excel_nn.xlsx.formula_text import functions_in
 from excel_nn.xlsx.package import MAIN
 
 every_case = pytest.mark.parametrize("case", CASES)
@@ -43,34 +46,6 @@ PUBLIC_NAMES = {
     "sigmoid-fit": "data_x data_y coefficients baseline fitted rmse",
     "sigmoid-gallery": "step_target step_trial_coefficients step_best_fitted dip_best_rmse dip_two_best_rmse",
 }
-# The same formulas in fewer cells.
-SMALLER = {
-    "backprop": "backprop-wide",
-    "playground": "playground-deep",
-    "sigmoid-autofit": "sigmoid-autofit-doses",
-    "trainers": "trainers-deep",
-}
-EXCEL_2007 = re.compile(
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    ""
-    "ABS|AND|AVERAGE|CHOOSE|COUNT|COUNTIF|COUNTIFS|EXP|IF|IFERROR|INDEX|INT|ISTEXT|LEFT|LN|LOWER|MATCH|MAX|MIN|MOD|OFFSET|"
-    "ISLOGICAL|OR|ROUND|TANH|TRIM|SMALL|SQRT|STDEVP|SUM|SUMIF|SUMPRODUCT|SUMSQ|SUMXMY2"
-)
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
 
@@ -81,26 +56,6 @@ def ruled_inputs(drawn):
 
 def inputs_of(path):
     return ruled_inputs(drawing_of(Package.open(path))[1])
-
-
-def with_gaps(values):
-    return [None if np.isnan(value) else value for value in np.ravel(values).tolist()]
-
-
-def change_inputs(book, seed):
-    rng = np.random.default_rng(seed)
-    for name, entry in drawing_of(book.package)[1].inputs.items():
-        rule, values = entry.rule, entry.values
-        if isinstance(rule, Anything):
-            # Shuffled column by column, some rows are whole, some have gaps, and most are empty.
-            book.set(name, np.vstack([values[:1], rng.permuted(values[1:6], axis=0), values[6:]]))
-            continue
-        if rule.whole:
-            changed = rng.integers(rule.low, rule.high, values.shape, endpoint=True)
-        else:
-            nudged = values * rng.uniform(0.7, 1.4, values.shape) + rng.uniform(0, 0.1, values.shape)
-            changed = nudged.round(3).clip(rule.low, rule.high)
-        book.set(name, with_gaps(changed))
 
 
 def charts(package):
@@ -115,11 +70,9 @@ def test_engine_agrees_with_numpy_as_built_and_on_changed_inputs(built, case, en
             opened(engine, path)
         return
     book = opened(engine, path)
-    # `formulas` takes seconds over these; their small variants get both sets of inputs.
-    is_slow = isinstance(engine, FormulasEngine) and case in SMALLER
     assert book.values("self_check_code") == [MATCHES]
     assert problems(book) == []
-    for seed in range(1 if is_slow else 2):
+    for seed in range(2):
         change_inputs(book, seed)
         assert book.values("self_check_code") == [INPUTS_CHANGED]
         assert problems(book) == []
@@ -210,14 +163,11 @@ def test_every_engine_refuses_a_blank_or_text(built, template, engine):
 
 
 @every_edition
-def test_formulas_keep_to_excel_2007(built, case, lang):
+def test_the_portability_lint_finds_nothing(built, case, lang):
     package = Package.open(built(case, lang).path)
-    for sheet, part in package.sheets.items():
-        assert b't="array"' not in package.parts[part]
-        for _, formula in package.formulas(sheet):
-            literals = re.findall(r'"((?:[^"]|"")*)"', formula)
-            assert max(map(len, literals), default=0) <= 255
-            assert all(map(EXCEL_2007.fullmatch, re.findall(r"([\w.]+)\(", re.sub(r'"[^"]*"', "", formula))))
+    assert lint(package) == []
+    used = {name for formula in Contents.of(package).formulas.values() for name in functions_in(formula.shape)}
+    assert used <= set(vars(functions)) - {"RAND", "INDIRECT"}
 
 
 @pytest.mark.parametrize("template", TEMPLATES)

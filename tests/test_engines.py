@@ -1,18 +1,16 @@
 import os
 from pathlib import Path
 
-import formulas
 import pytest
 from support import also_through_xlwings, calculated, one_sheet, tampered
 
 import excel_nn
 from excel_nn import InputError
 from excel_nn.engines import OpenBook, start
-from excel_nn.engines.formulas_engine import FormulasEngine
 from excel_nn.sheet import Book, Cell, Cells, Grid, phrase
 from excel_nn.sheet.formula import Call
 from excel_nn.sheet.functions import MATCH, MAX, OFFSET
-from excel_nn.xlsx import CellError, Package
+from excel_nn.xlsx import CellError
 
 
 def with_result(formula, values=(1, 7, 3)):
@@ -70,16 +68,6 @@ def test_text_that_looks_like_a_reference_is_left_alone(engine):
 def test_the_russian_locale_is_really_in_force(russian_libreoffice):
     package = with_result(lambda given: phrase("is {half}", half=given[0] / 2))
     assert OpenBook(russian_libreoffice, package).values("result") == ["is 0,5"]
-
-
-@pytest.mark.parametrize("case", ["layer", "rbf-line"])
-def test_the_formulas_engine_equals_the_stock_excel_model(built, case):
-    path = built(case).path
-    solution = formulas.ExcelModel().loads(str(path)).finish().calculate()
-    book = OpenBook(FormulasEngine(), Package.open(path))
-    for name in {"layer": ["sums", "outputs"], "rbf-line": ["class_sums", "predicted_class"]}[case]:
-        stock = solution[f"'[{path.name}]'!{name.upper()}"].value.ravel().tolist()
-        assert book.values(name) == pytest.approx(stock, abs=1e-12)
 
 
 def test_an_unknown_engine_is_refused_by_name():

@@ -20,6 +20,8 @@ from excel_nn.xlsx.formula_text import STRING, Formula, Splitter, spelled_out
 
 # Control values come from NumPy, whose last digits differ between machines.
 _CONTROL_SLACK = 10
+# What rewording a text leaves alone: its digits, its signs, and its being empty or not.
+_MEANING = re.compile(r'\d|(?<!\w)[-+]|^""$')
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Change:
             return False
         before, after = (re.split(f"({STRING})", each.shape) for each in (self.was, self.now))
         return before[::2] == after[::2] and all(
-            old == new or (new not in before and re.findall(r"[-+\d]|^\"\"$", old) == re.findall(r"[-+\d]|^\"\"$", new))
+            old == new or (new not in before and _MEANING.findall(old) == _MEANING.findall(new))
             for old, new in zip(before[1::2], after[1::2], strict=True)
         )
 
@@ -95,4 +97,4 @@ class Original:
                 now, value = contents.formulas.get(cell := moved(built)), contents.values.get(cell)
                 is_near = isinstance(value, float) and abs(value - number) <= slack.get(built, 0)
                 if now or not (is_near or same(value, number)):
-                    yield Change(cell, number, now, True, built)
+                    yield Change(cell, number, now, False, built)

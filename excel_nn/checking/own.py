@@ -1,6 +1,5 @@
 """Checking a workbook of ours: against NumPy, against its formulas as built, and against its stored values."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -100,10 +99,8 @@ class OwnCheck:
         if not any(map(is_exotic, suspects.open)):
             book = self._bench.open("formualizer", self._package)
         most = min(_MOST_TRIALS, max(_FEWEST_TRIALS, _EVALUATIONS // max(1, len(self._contents.formulas))))
-        trials: Iterable[Edits] = islice(bold_edits(inputs), most)
-        if not all(change.is_guarded for change in suspects.open):
-            trials = chain(slipped_edits(inputs), trials)
-        for edits in trials:
+        slips = islice(slipped_edits(inputs), 2 if all(change.is_guarded for change in suspects.open) else None)
+        for edits in chain(slips, islice(bold_edits(inputs), most)):
             self._apply(book, edits)
             suspects.inspect(book, "changed inputs", is_trial=True)
             if not suspects.open:

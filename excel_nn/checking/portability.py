@@ -18,7 +18,7 @@ from excel_nn.xlsx.isolation import reaches_outside
 from excel_nn.xlsx.limits import LONGEST_FORMULA, LONGEST_LITERAL, is_legal_name, is_legal_sheet
 
 _DEEPEST_NESTING = 64
-_EXCEL_2007 = FORMULAE - {"ECMA.CEILING", "ISO.CEILING", "NETWORKDAYS.INTL", "WORKDAY.INTL"}
+EXCEL_2007 = FORMULAE - {"ECMA.CEILING", "ISO.CEILING", "NETWORKDAYS.INTL", "WORKDAY.INTL"}
 # These calculate their arguments as arrays in any formula.
 _TAKING_ARRAYS = set(
     "SUMPRODUCT MMULT MDETERM MINVERSE LOOKUP INDEX FREQUENCY SUMXMY2 SUMX2MY2 SUMX2PY2 CORREL COVAR PEARSON RSQ "
@@ -83,7 +83,7 @@ def _shape_traps(shape: str, is_array: bool) -> tuple[str, ...]:
     if shape == DATA_TABLE:
         return ("a what-if table",)
     traps = []
-    for name in sorted(functions_in(shape) - _EXCEL_2007):
+    for name in sorted(functions_in(shape) - EXCEL_2007):
         plain = name.removeprefix("_XLFN.").removeprefix("_XLWS.")
         traps.append(f"{plain} is newer than Excel 2007" if plain != name else f"Excel 2007 has no function {name}")
     if is_array:

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from excel_nn.checking.bench import APPLICATIONS, DEPENDABLE, Bench, has_libreoffice
 from excel_nn.checking.closeness import same
+from excel_nn.checking.portability import EXCEL_2007
 from excel_nn.checking.report import Counts, Findings, counted, first_few
 from excel_nn.errors import InputError
 from excel_nn.problems import Problem, shown
@@ -129,7 +130,9 @@ class Recalculation:
             return self._unevaluated(cell, why_unevaluated(opinion.get("formulas")))
         value = answers[judge]
         agreeing = [engine for engine, other in answers.items() if same(other, value)]
-        has_authority = judge in APPLICATIONS or functions_in(formula.shape) <= DEPENDABLE
+        used = functions_in(formula.shape)
+        # IFERROR would hide that an engine lacks a function.
+        has_authority = used <= DEPENDABLE or (judge in APPLICATIONS and ("formulas" in agreeing or used <= EXCEL_2007))
         says = (
             f"{shown(stored)} is stored, but {' and '.join(agreeing)} give{'s' * (len(agreeing) == 1)} {shown(value)}"
         )

@@ -5,6 +5,7 @@ cells downstream of it are not, and rounding cannot pile up against an equivalen
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from excel_nn.checking.closeness import same
 from excel_nn.checking.original import Change
@@ -36,7 +37,8 @@ class Suspects:
         from excel_nn.engines.formulas_engine import Calculator
 
         inputs_ok = "inputs_ok" not in book.package.names or book.values("inputs_ok") == [1]
-        due = [change for change in self.open if inputs_ok or not change.is_guarded or isinstance(change.was, float)]
+        due = [change for change in self.open if inputs_ok or is_trial or not change.is_guarded]
+        due = [change for change in due if inputs_ok or isinstance(change.was, Formula)]
         formulas = (each for change in due for each in (change.was, change.now) if isinstance(each, Formula))
         values = _values_in(book, {area for each in formulas for area in each.reads} | {change.cell for change in due})
         calculator = Calculator(values.get)
@@ -58,8 +60,10 @@ class Suspects:
                 len(seen) > change.is_guarded
             )
             evidence = f"on {inputs}{where} it gives {shown(actual)}, but should give {shown(expected)}"
-            if is_trial and expected == "" and isinstance(actual, CellError):
-                self.warnings.setdefault(cell, _problem(change, evidence, expected, actual))
+            # Rewritten by hand, a formula tends to lose the parts that keep it blank. It is right all the same.
+            if expected == "" and is_trial and (isinstance(actual, CellError) or (change.is_guarded and not inputs_ok)):
+                message = f"rewritten, it no longer stays blank when an input is missing: it gives {shown(actual)}"
+                self.warnings.setdefault(cell, replace(_problem(change), message=message))
             else:
                 self._proofs[cell] = _problem(change, evidence, expected, actual)
         self.open = [change for change in self.open if change.cell not in self._proofs]

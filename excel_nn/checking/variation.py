@@ -99,7 +99,9 @@ def bold_edits(inputs: Mapping[str, Input]) -> Iterator[Edits]:
             if isinstance(entry.rule, Anything):
                 edits[name] = _free_rows(entry, entry.rule, rng, daring / 3)
                 continue
-            values = _bold(entry, rng, daring)
+            is_extreme = seed % 5 == 4 and rng.random() < 0.8
+            ends = rng.choice([entry.rule.low, entry.rule.high], entry.values.shape).astype(np.float64)
+            values = ends if is_extreme else _bold(entry, rng, daring)
             if entry.rule.may_be_empty:
                 # Mostly the columns of a table have their gaps in the same rows.
                 luck = rng if gaps == 0.1 else np.random.default_rng([seed, len(values)])

@@ -130,7 +130,8 @@ def _with_shortcut(core: Callable[..., Any], general: Callable[..., Any], operan
                 return result
             if isinstance(result, float) and result - result == 0:
                 return float(result)
-        return general(as_array(left)) if is_unary else general(as_array(left), as_array(right))
+        values = zip(operands, (left, right), strict=False)
+        return general(*[as_array(value) if isinstance(each, Read) else value for each, value in values])
 
     return call
 
