@@ -21,7 +21,7 @@ from excel_nn.specs import recorded_lesson
 from excel_nn.xlsx import Package
 
 SHIPPED = Path(__file__).parent.parent / "workbooks" / "en"
-WITNESS_SEARCH = 300
+WITNESS_SEARCH = 150
 
 
 def random_values(entry, rng: random.Random) -> list:

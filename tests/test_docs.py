@@ -17,7 +17,7 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name)
 def test_commands_and_examples_run(page, here):
     shutil.copytree(ROOT / "docs", here / "docs")
-    commands = [line for block in blocks(page, "sh") for line in re.findall(r"excel-nn (.*)", block)]
+    commands = [line for block in blocks(page, "(?:sh|yaml)") for line in re.findall(r"excel-nn (.*)", block)]
     examples = blocks(page, "python")
     assert commands or examples
     for command in commands:

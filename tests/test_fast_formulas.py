@@ -37,7 +37,17 @@ CELLS = {"A1": 2.5, "A2": -3.0, "A3": 0.0, "A4": "cat", "A5": True, "A6": None, 
 LEAVES = st.sampled_from([*CELLS, "2", "0.5", '"cat"', "SUM(A1:A7)", "SUMPRODUCT(A1:A3,A1:A3)", "INDEX(A1:A7,2)"])
 FORMS = [f"({{0}}{sign}{{1}})" for sign in ("+", "-", "*", "/", "=", "<>", "<", ">=", "&")]
 FORMS += [f"{name}({{0}})" for name in ("ABS", "EXP", "LN", "SQRT", "TANH", "INT", "COUNT")]
-FORMS += ["(-{0})", "({0}^2)", "MIN({0},{1})", "MAX({0},{1})", "MOD({0},{1})", "IF({0},{1},{2})", "IFERROR({0},{1})"]
+FORMS += [
+    "(-{0})",
+    "({0}^2)",
+    "MIN({0}*1,A4)",
+    "MAX({0}*1,{1}*1)",
+    "MAX(A5,A6,{0}+0)",
+    'MIN({0}+0,"cat")',
+    "MOD({0},{1})",
+    "IF({0},{1},{2})",
+    "IFERROR({0},{1})",
+]
 FORMS += ["CHOOSE(2,{0},{1})*1"]
 A_FORM = st.integers(0, len(FORMS) - 1).map(FORMS.__getitem__)
 
@@ -62,6 +72,7 @@ def test_random_formulas_equal_the_stock_ones(formula):
     [
         ("SUMPRODUCT(--(A1:A3>-1))", 2),
         ("A1+-A2^2", 11.5),
+        ("MIN(A1,A1=A1)", 1),
         ("---A1", -2.5),
         ("2*--A1^-1", 0.8),
         ("ROUND(0.285,2)", 0.29),
