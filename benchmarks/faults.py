@@ -16,7 +16,7 @@ from mutants import Mutant, mutants, refreshed, rewritten
 import excel_nn
 from excel_nn.engines import OpenBook
 from excel_nn.engines.formualizer_engine import FormualizerEngine
-from excel_nn.lessons.common.page import LessonBook
+from excel_nn.lessons.assembly import draw_lesson
 from excel_nn.specs import recorded_lesson
 from excel_nn.xlsx import Package
 
@@ -45,11 +45,14 @@ def random_values(entry, rng: random.Random) -> list:
 
 
 def can_change_a_value(package: Package, mutant: Mutant) -> bool:
-    drawn, rng = LessonBook(), random.Random(1)
-    recorded_lesson(package)[1].draw(drawn)
+    drawn, rng = draw_lesson(*recorded_lesson(package)), random.Random(1)
     books = [OpenBook(FormualizerEngine(), each) for each in (package, rewritten(package, *mutant[1:]))]
     for _ in range(WITNESS_SEARCH):
         edits = {name: random_values(entry, rng) for name, entry in drawn.inputs.items()}
+        if "practice_blanks" in package.names:
+            edits["practice_set"] = books[0].values("practice_set") if rng.random() < 0.5 else edits["practice_set"]
+            answers = books[0].values("practice_answers")
+            edits["practice_blanks"] = [rng.choice([it, it, None, (it or 0) + rng.gauss(0, 0.002)]) for it in answers]
         for book in books:
             for name, values in edits.items():
                 book.set(name, values)

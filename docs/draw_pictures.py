@@ -1,4 +1,4 @@
-"""Draw the first sheet of each shipped workbook into docs/pictures/.
+"""Draw the first sheet of each shipped workbook, and one Practice sheet, into docs/pictures/.
 
 Needs LibreOffice, pdftoppm and the font Calibri or Carlito.
 """
@@ -22,6 +22,8 @@ def draw(books: list[Path]) -> None:
         for book in books:
             page, picture = scratch / f"{book.stem}.pdf", DOCS / "pictures" / book.stem
             subprocess.run(["pdftoppm", "-png", "-r", "96", "-H", "680", "-singlefile", page, picture], check=True)
+        practice = ["-f", "5", "-l", "5", scratch / "backprop.pdf", DOCS / "pictures" / "practice"]
+        subprocess.run(["pdftoppm", "-png", "-r", "96", "-singlefile", *practice], check=True)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from excel_nn.building import Built, build, build_all
     from excel_nn.checking import Checked, Counts, check, check_all
     from excel_nn.checking.summary import write_junit
+    from excel_nn.classroom.assigning import Assigned, assign
+    from excel_nn.classroom.grading import grade
+    from excel_nn.classroom.marks import Graded
     from excel_nn.exporting import from_sklearn
     from excel_nn.fitting import Fitted, fit
     from excel_nn.live_fitting import Trained, live
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from excel_nn.running import Workbook, open_workbook, run
 
 __all__ = [
+    "Assigned",
     "Built",
     "Checked",
     "Counts",
@@ -27,12 +31,14 @@ __all__ = [
     "Estimate",
     "Fit",
     "Fitted",
+    "Graded",
     "InputError",
     "Jump",
     "Problem",
     "Trained",
     "VerificationError",
     "Workbook",
+    "assign",
     "build",
     "build_all",
     "check",
@@ -40,6 +46,7 @@ __all__ = [
     "fit",
     "fit_sigmoids",
     "from_sklearn",
+    "grade",
     "list_templates",
     "live",
     "new",
@@ -53,6 +60,9 @@ _MODULES = {
     "building": ("Built", "build", "build_all"),
     "checking": ("Checked", "Counts", "check", "check_all"),
     "checking.summary": ("write_junit",),
+    "classroom.assigning": ("Assigned", "assign"),
+    "classroom.grading": ("grade",),
+    "classroom.marks": ("Graded",),
     "exporting": ("from_sklearn",),
     "fitting": ("Fitted", "fit"),
     "live_fitting": ("Trained", "live"),

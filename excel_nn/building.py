@@ -11,7 +11,7 @@ from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError, VerificationError
 from excel_nn.files import PathLike, several, write_whole
 from excel_nn.lessons import lesson_type
-from excel_nn.lessons.common.assembly import assemble
+from excel_nn.lessons.assembly import assemble
 from excel_nn.lessons.common.page import MATCHES
 from excel_nn.locales import LANGUAGES, speaking
 from excel_nn.memory import collector_paused

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from excel_nn.engines import OpenBook
 from excel_nn.lessons import Lesson
 from excel_nn.lessons.common.lesson import NOTICE, Cellwise, Notice, Results
+from excel_nn.lessons.common.page import LessonBook
 from excel_nn.problems import Problem, shown
-from excel_nn.sheet import Book
 from excel_nn.sheet.book import Input
-from excel_nn.xlsx import Area, Value, why_unevaluated
+from excel_nn.xlsx import Value, why_unevaluated
 
 
 def _agrees(actual: Value, expected: Value | Notice, tolerance: float) -> bool:
@@ -25,7 +25,7 @@ def _agrees(actual: Value, expected: Value | Notice, tolerance: float) -> bool:
 
 
 def compare(
-    lesson: Lesson, drawn: Book, book: OpenBook, watch: Callable[[Results], None] = lambda expected: None
+    lesson: Lesson, drawn: LessonBook, book: OpenBook, watch: Callable[[Results], None] = lambda expected: None
 ) -> list[Problem]:
     """Hold the workbook's named results to NumPy's, for the inputs that it has now.
 
@@ -42,7 +42,7 @@ def compare(
         for name, value in edits.items():
             book.set(name, value)
         watch(expected)
-        if problems := list(_wrong_results(expected, book)):
+        if problems := list(_wrong_results(expected | drawn.also_expects(inputs), book)):
             break
     return problems
 
@@ -53,21 +53,19 @@ def _values_now(book: OpenBook, name: str, entry: Input) -> NDArray[Any]:
 
 
 def _address(book: OpenBook, name: str, index: int) -> str:
-    area = book.package.area(name)
-    row, column = divmod(index, area.width)
-    return str(Area.cell(area.sheet, area.top + row, area.left + column))
+    return str(list(book.scattered.get(name) or book.package.area(name).cells())[index])
 
 
 def _misshapen(book: OpenBook, name: str, count: int) -> Problem | None:
     if name not in book.package.names:
         return Problem("", f"the defined name {name} is missing, or its cells have been deleted", "name")
     area = book.package.area(name)
-    if area.size != count:
+    if book.size(name) != count:
         return Problem(str(area), f"{name} has {area.size} cells, but was built with {count}", "name")
     return None
 
 
-def _unusable_inputs(drawn: Book, book: OpenBook) -> Iterator[Problem]:
+def _unusable_inputs(drawn: LessonBook, book: OpenBook) -> Iterator[Problem]:
     for name, entry in drawn.inputs.items():
         if problem := _misshapen(book, name, len(entry.cells)):
             yield problem

@@ -93,7 +93,7 @@ def _write_workbook(curve: Fit, points: Paired, data: Path, output: Path, force:
 
     path = output if output.suffix.lower() == ".xlsx" else output / "sigmoid-fit.xlsx"
     refuse_to_replace_data(path, data)
-    keys |= {"data_x": curve.x, "data_y": curve.y, "log_x": curve.log_x, "x_kind": points.x_kind}
+    keys |= {"data_x": curve.x, "data_y": curve.y, "log_x": curve.log_x, "x_kind": points.x_kind, "practice": False}
     keys |= {"x_name": points.selection.features[0], "y_name": points.selection.target}
     return build(
         "sigmoid-fit", path, force=force, coefficients=curve.coefficients, baseline=curve.baseline, **keys

@@ -13,7 +13,7 @@ from excel_nn.files import PathLike, several, write_whole
 from excel_nn.xlsx import Package, Value, why_unevaluated
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
-_BOOKKEEPING = ("excel_nn_record", "inputs_ok", "input_problem", "self_check_code")
+_BOOKKEEPING = ("excel_nn_record", "inputs_ok", "input_problem", "self_check_code", "practice_")
 _MOST_CELLS_UNASKED = 30
 
 
@@ -64,7 +64,9 @@ def run(
     """
     package = Package.open(Path(book))
     names = several(get) or [
-        name for name, area in package.names.items() if name not in _BOOKKEEPING and area.size <= _MOST_CELLS_UNASKED
+        name
+        for name, area in package.names.items()
+        if not name.startswith(_BOOKKEEPING) and area.size <= _MOST_CELLS_UNASKED
     ]
     destination = None if output is None else _destination(Path(book), Path(output), force)
     with start(engine) as started:

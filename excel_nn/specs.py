@@ -12,7 +12,7 @@ from excel_nn.catalog import list_templates, template_defaults, template_name
 from excel_nn.errors import InputError, unknown
 from excel_nn.files import PathLike, read_text
 from excel_nn.lessons import Lesson, lesson_type
-from excel_nn.lessons.common.lesson import FromTable
+from excel_nn.lessons.common.lesson import FromTable, Practised
 from excel_nn.lessons.common.record import read_record
 from excel_nn.tables import Hints, Selection, read_table
 from excel_nn.xlsx import Package
@@ -100,7 +100,9 @@ class Source:
             raise InputError(
                 f"{self.label}: {clash[0]}: the table in {where.data} supplies this. Give only one of them."
             )
-        keys |= data.filled | {key: value for key, value in data.automatic.items() if key not in chosen}
+        # Whoever brings a table wants a model, not exercises.
+        automatic = data.automatic | ({"practice": False} if issubclass(kind, Practised) else {})
+        keys |= data.filled | {key: value for key, value in automatic.items() if key not in chosen}
         return Spec(
             self.template, validated(kind, keys, f"{self.label} on {where.data}"), data.selection, Path(where.data)
         )

@@ -15,7 +15,7 @@ from excel_nn.comparison import compare
 from excel_nn.engines import ENGINES, OpenBook, start
 from excel_nn.engines.formualizer_engine import FormualizerEngine
 from excel_nn.engines.libreoffice_link import installation
-from excel_nn.lessons.common.page import LessonBook
+from excel_nn.lessons.assembly import draw_lesson
 from excel_nn.lessons.common.record import read_record
 from excel_nn.sheet import Book, Sheet
 from excel_nn.sheet.rules import Anything
@@ -131,9 +131,8 @@ def drawing_of(package):
     """A workbook's lesson and its inputs. Drawing a large one is slow, so it is done once."""
     key = repr(read_record(package))
     if key not in _drawings:
-        lesson, drawn = recorded_lesson(package)[1], LessonBook()
-        lesson.draw(drawn)
-        _drawings[key] = lesson, drawn
+        template, lesson = recorded_lesson(package)
+        _drawings[key] = lesson, draw_lesson(template, lesson)
     return _drawings[key]
 
 
@@ -170,7 +169,7 @@ def cli(*arguments, **options):
 
 
 _REARRANGE = """
-import sys
+import os, sys
 sys.path.insert(0, sys.argv[1])
 from libreoffice_bridge import Calc
 calc = Calc(sys.argv[2])
@@ -178,12 +177,15 @@ calc.connect()
 (book,) = calc.desktop.Components
 for sheet in book.Sheets:
     if sheet.IsVisible:
+        if sheet.Name == "Layer":
+            sheet.Rows.insertByIndex(8, 1)  # Inside its inputs and its weights.
         sheet.Rows.insertByIndex(4, 2)
         sheet.Rows.insertByIndex(1, 1)
         sheet.Columns.insertByIndex(0, 1)
         sheet.getCellByPosition(2, 4).String = "A note"
         sheet.Name = sheet.Name[::-1]
 book.calculateAll()
+os._exit(0)  # The bridge may crash while Python shuts down.
 """
 
 

@@ -167,24 +167,58 @@ def test_no_false_alarm_and_no_warning_on_other_layouts(built, case):
 
 def test_a_teachers_notes_and_own_formulas_pass(built, here):
     book = openpyxl.load_workbook(built("layer").path)
-    book.create_sheet("Mine", 0).append(["=TODAY()", "=SUM(outputs)", "=1/(INDEX(inputs,1)-0.25)", "a note"])
+    book.create_sheet("Mine", 0).append(
+        ["=TODAY()", "=SUM(OFFSET(B2,0,0,1,2))+SUM(outputs)", "=1/(INDEX(inputs,1)-0.25)", "=100/A1"]
+    )
     sheet, cell = next(book.defined_names["inputs"].destinations)
     book[sheet][cell][0][0].value = "=1/3"
     book.save("book.xlsx")
     checked = excel_nn.check("book.xlsx")
     assert checked.passed, checked.problems
-    assert checked.counts["formulas"] == excel_nn.Counts(right=built("layer").formulas + 3, volatile=1)
+    assert checked.counts["formulas"] == excel_nn.Counts(right=built("layer").formulas + 3, volatile=2)
     book["Mine"]["C1"] = "=1/0"
     book.save("book.xlsx")
     assert str(only_problem("book.xlsx")) == "Mine!C1: shows the error #DIV/0!"
 
 
-@pytest.mark.parametrize("case", ["rbf-line", "backprop-wide"])
+@pytest.mark.parametrize("case", ["rbf-line", "layer", "backprop-wide"])
 def test_inserted_rows_and_columns_and_renamed_sheets_pass_and_hide_no_fault(built, here, case, libreoffice):
     moved = rearranged(libreoffice, Package.open(built(case).path))
     assert excel_nn.check(saved(moved)).passed
-    cell = first_cell(moved, "class_sums" if case == "rbf-line" else "losses")
+    cell = first_cell(moved, "class_sums" if case == "rbf-line" else "outputs")
     assert only_problem(saved(rewritten(moved, cell, "2+2"))).cell == str(cell)
+
+
+def test_a_name_pointed_at_another_input_fails(built, here):
+    book = openpyxl.load_workbook(built("activation").path)
+    rightful = Package.open(built("activation").path).area("threshold")
+    book.defined_names["threshold"].attr_text = book.defined_names["steepness"].attr_text
+    book.save("book.xlsx")
+    assert (only_problem("book.xlsx").cell, only_problem("book.xlsx").kind) == (str(rightful), "name")
+
+
+def test_a_formula_that_was_cut_and_pasted_passes(built, here):
+    book = openpyxl.load_workbook(built("layer").path)
+    caption = next(
+        cell for row in book["Layer"] for cell in row if "Node 1" in str(cell.value) and cell.data_type == "f"
+    )
+    book["Layer"]["Z99"], caption.value = caption.value, None
+    book.save("book.xlsx")
+    assert excel_nn.check("book.xlsx").passed
+
+
+def test_the_textbook_sigmoid_passes_with_a_warning_but_true_for_1_does_not(built, here):
+    package = Package.open(built("activation").path)
+    textbook = 'IF(inputs_ok,1/(1+EXP(-steepness*(signal-threshold))),"")'
+    checked = excel_nn.check(saved(rewritten(package, package.area("sigmoid_output"), textbook)))
+    assert (checked.passed, "overflows" in checked.warnings[0].message) == (True, True)
+    assert only_problem(saved(rewritten(package, package.area("step_output"), "signal>=threshold"))).actual is True
+
+
+def test_a_fault_in_a_practice_verdict_is_named(built, here):
+    package = Package.open(built("layer").path)
+    cell = first_cell(package, "practice_verdicts")
+    assert only_problem(with_formula(package, cell, lambda text: text.replace("<=", ">="))).cell == str(cell)
 
 
 def test_a_stale_value_is_named(built, here):
@@ -223,7 +257,7 @@ def test_the_report_says_which_engine_ran(built):
 def test_a_newer_format_is_refused(built, here):
     book = openpyxl.load_workbook(built("layer").path)
     record = book["excel-nn"]["B1"]
-    record.value = record.value.replace('"format":1', '"format":99')
+    record.value = record.value.replace('"format":', '"format":9')
     book.save("book.xlsx")
     with pytest.raises(InputError, match="Upgrade excel-nn"):
         excel_nn.check("book.xlsx")

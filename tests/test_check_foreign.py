@@ -56,6 +56,18 @@ def test_plain_arithmetic_is_blamed_without_libreoffice_too(no_libreoffice):
     assert checked(STALE).outcome == "fail"
 
 
+def test_digits_in_a_text_count_but_the_decimal_mark_does_not(no_libreoffice):
+    assert checked({"A1": ('="00"&2', "2")}).outcome == "fail"
+    assert checked({"A1": ('="is "&1/2', "is 0,5")}).outcome == "pass"
+
+
+def test_a_circle_is_held_only_to_its_iteration_step(no_libreoffice):
+    package = foreign({"A1": ("=1000+A2", 1111.1111), "A2": ("=0.1*A1", 111.11111)})
+    settings = package.xml("xl/workbook.xml")
+    settings.find(f"{MAIN}calcPr").set("iterate", "1")
+    assert checked(package.with_parts({"xl/workbook.xml": settings})).counts == {"formualizer": Counts(right=2)}
+
+
 def test_a_tiny_number_is_held_to_its_own_size(no_libreoffice):
     assert checked({"A1": 1e-20, "A2": ("=A1*2", 3e-20)}).outcome == "fail"
     assert checked({"A1": 0.1, "A2": 0.3, "A3": ("=A1*3-A2", 0)}).outcome == "pass"
@@ -193,7 +205,7 @@ def test_the_order_puts_every_formula_after_what_it_reads(seed):
         ("+".join(["1"] * 4200), "8,192 characters"),
         ('"' + "a" * 256 + '"', "255 characters"),
         ("ABS(" * 65 + "1" + ")" * 65, "nested 64 deep"),
-        ("SUM(Table1[x])", "table reference"),
+        ("SUM(Sales[2024])", "table reference"),
         ("SUM(1", "do not match"),
         ('COUNTIF(A1:A2,">"&0.1)+COUNTIF(A1:A2,">1")', None),
         ("SUMPRODUCT(--(A1:A2>0),EXP(A1:A2))+SUM(IF(B1,A1:A2,B1:B2),(A1:A2))", None),

@@ -19,8 +19,8 @@ from support import cli, opened, problems, quickly
 
 import excel_nn
 from excel_nn import InputError
-from excel_nn.checking import described
 from excel_nn.progress import reporting_to
+from excel_nn.specs import recorded_lesson
 from excel_nn.xlsx import Area, Package
 
 X, CLASS = load_iris(return_X_y=True)
@@ -47,7 +47,7 @@ def typed(book, rows):
 
 
 def model_of(path):
-    return described(Package.open(path))[1]
+    return recorded_lesson(Package.open(path))[1]
 
 
 def test_a_regressor_reads_raw_rows_with_text_and_beats_the_mean(here):

@@ -8,11 +8,6 @@ from excel_nn.xlsx import Package
 from excel_nn.xlsx.isolation import isolated
 
 APPLICATIONS = ("libreoffice", "excel")
-# Functions on which the headless engines are known to give what Excel gives.
-DEPENDABLE = frozenset(
-    "ABS ACOS AND ASIN ATAN AVERAGE CHOOSE COS EXP IF IFERROR INT LN LOG LOG10 MAX MIN NOT OR PI POWER PRODUCT "
-    "SIGN SIN SQRT SUM SUMPRODUCT SUMSQ SUMXMY2 TAN TANH".split()
-)
 
 
 def has_libreoffice() -> bool:

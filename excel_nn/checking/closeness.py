@@ -1,5 +1,6 @@
 """When two values are the same but for rounding."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -28,5 +29,10 @@ def same(one: Value, other: Value, operands: Iterable[Value] = ()) -> bool:
 def _same_text(one: str, other: str) -> bool:
     """A number within a text is written in each application's and each locale's own way."""
     ours, theirs = _NUMBER.split(one), _NUMBER.split(other)
-    numbers = ((float(each.replace(",", ".")) for each in pieces[1::2]) for pieces in (ours, theirs))
-    return ours[::2] == theirs[::2] and all(abs(a - b) <= 1e-14 * b for a, b in zip(*numbers, strict=True))
+    return ours[::2] == theirs[::2] and all(map(_same_number, ours[1::2], theirs[1::2]))
+
+
+def _same_number(one: str, other: str) -> bool:
+    if one.isdigit() and other.isdigit():
+        return one == other
+    return math.isclose(float(one.replace(",", ".")), float(other.replace(",", ".")), rel_tol=1e-14)

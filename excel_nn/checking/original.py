@@ -1,27 +1,38 @@
 """A workbook of ours as it was built, drawn again from the spec that it carries; and what has changed since."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from excel_nn.checking.alignment import Alignment
 from excel_nn.checking.closeness import same
-from excel_nn.lessons.common.assembly import assemble
+from excel_nn.lessons.assembly import assemble
 from excel_nn.locales import speaking
+from excel_nn.problems import Problem
 from excel_nn.sheet import Expr
 from excel_nn.sheet.formula import stored_number
 from excel_nn.sheet.placing import formula_texts, lay_out
 from excel_nn.specs import recorded_lesson
 from excel_nn.xlsx import Area, Package, Value
+from excel_nn.xlsx.alignment import Alignment
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.dependencies import Dependencies
 from excel_nn.xlsx.formula_text import STRING, Formula, Splitter, spelled_out
 
 # Control values come from NumPy, whose last digits differ between machines.
 _CONTROL_SLACK = 10
-# What rewording a text leaves alone: its digits, its signs, and its being empty or not.
-_MEANING = re.compile(r'\d|(?<!\w)[-+]|^""$')
+_FIGURES = re.compile(r"\d|(?<!\w)[-+]")
+
+
+def _keeps_its_meaning(old: str, new: str) -> bool:
+    """A reworded text may spell its figures out, but not change them."""
+    return '""' not in (old, new) and _FIGURES.findall(new) in (_FIGURES.findall(old), [])
+
+
+@lru_cache(maxsize=4096)
+def _mark(shape: str) -> Hashable:
+    return (re.sub(STRING, '""', shape),)
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,7 @@ class Change:
             return False
         before, after = (re.split(f"({STRING})", each.shape) for each in (self.was, self.now))
         return before[::2] == after[::2] and all(
-            old == new or (new not in before and _MEANING.findall(old) == _MEANING.findall(new))
+            old == new or (new not in before and _keeps_its_meaning(old, new))
             for old, new in zip(before[1::2], after[1::2], strict=True)
         )
 
@@ -70,17 +81,56 @@ class Original:
                 elif content is not None and area not in inputs:
                     self._constants[area] = content if isinstance(content, str) else stored_number(content)
         self.changes = list(self._changes(Contents.of(package), lambda area: area))
-        if self.changes:
-            self.changes = list(self._changes(Contents.of(package), self._alignment(package)))
-        if len(self.changes) > 1:
-            ranks = {cell: rank for rank, cell in enumerate(Dependencies(self._formulas).order)}
-            self.changes.sort(key=lambda change: ranks.get(change.as_built, -1))
+        # The cells of each name inside which rows or columns have been inserted.
+        self.scattered: dict[str, list[Area]] = {}
+        self.misplaced_names: list[Problem] = []
+        if self.changes or not self._names.items() <= package.names.items():
+            self._realign(package)
+
+    def _realign(self, package: Package) -> None:
+        moved, order = self._alignment(package), Dependencies(self._formulas).order
+        self._follow_pasted_formulas(moved, order, Contents.of(package).formulas)
+        ranks = {cell: rank for rank, cell in enumerate(order)}
+        self.changes = sorted(self._changes(Contents.of(package), moved), key=lambda it: ranks.get(it.as_built, -1))
+        inputs = [cell for name in self.drawn.inputs for cell in self._names[name].cells()]
+        claims = Counter(map(moved, [*self._formulas, *self._constants, *inputs]))
+        for name, built in self._names.items():
+            now, first = package.names.get(name), next(built.cells())
+            if now and now.size > built.size and now == moved(built):
+                self.scattered[name] = list(map(moved, built.cells()))
+            is_astray = now and name in self.drawn.inputs and moved(first) != moved.by_lines(first)
+            if is_astray and any(claims[moved(cell)] > 1 for cell in built.cells()):
+                message = f"the name {name} should point here, but points at {now}, which holds something else"
+                self.misplaced_names.append(Problem(str(moved.by_lines(first)), message, "name"))
+
+    def _follow_pasted_formulas(self, moved: Alignment, order: list[Area], now: Mapping[Area, Formula]) -> None:
+        """Of many formulas of one shape, the one that was moved is known by what it reads."""
+
+        def wanted(cell: Area) -> Hashable:
+            return self._formulas[cell].shape, tuple(map(moved, self._formulas[cell].reads))
+
+        def is_at(place: Area, cell: Area) -> bool:
+            return place in now and (now[place].shape, now[place].reads) == wanted(cell)
+
+        taken = {moved(cell) for cell in order if is_at(moved(cell), cell)}
+        spare: dict[Hashable, list[Area]] = defaultdict(list)
+        for place in sorted(now.keys() - taken, reverse=True):
+            spare[now[place].shape, now[place].reads].append(place)
+        for cell in order if spare else ():
+            if not is_at(moved(cell), cell) and (places := spare.get(wanted(cell))):
+                moved.settle(cell, places.pop())
 
     def _alignment(self, package: Package) -> Alignment:
         contents = Contents.of(package)
         inputs = {cell for name in self.drawn.inputs if name in package.names for cell in package.names[name].cells()}
-        built: dict[Area, Hashable] = {**self._constants, **{at: (each.shape,) for at, each in self._formulas.items()}}
-        now: dict[Area, Hashable] = {**contents.values, **{at: (each.shape,) for at, each in contents.formulas.items()}}
+        built: dict[Area, Hashable] = {
+            **self._constants,
+            **{at: _mark(each.shape) for at, each in self._formulas.items()},
+        }
+        now: dict[Area, Hashable] = {
+            **contents.values,
+            **{at: _mark(each.shape) for at, each in contents.formulas.items()},
+        }
         now = {cell: mark for cell, mark in now.items() if cell not in inputs}
         return Alignment(built, now, (self._names, package.names), (self._sheets, list(package.sheets)))
 

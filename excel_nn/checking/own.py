@@ -1,18 +1,20 @@
 """Checking a workbook of ours: against NumPy, against its formulas as built, and against its stored values."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 
-from excel_nn.checking.bench import DEPENDABLE, Bench
+from excel_nn.checking.bench import Bench
 from excel_nn.checking.original import Change, Original
 from excel_nn.checking.report import Counts, Findings, counted, first_few
 from excel_nn.checking.stored import Recalculation
 from excel_nn.checking.suspects import Suspects, blamed
-from excel_nn.checking.variation import Edits, bold_edits, mild_edits, slipped_edits
+from excel_nn.checking.variation import Edits, attempts, bold_edits, mild_edits, slipped_edits
 from excel_nn.comparison import compare
-from excel_nn.engines import OpenBook
+from excel_nn.engines import DEPENDABLE, OpenBook
+from excel_nn.errors import InputError
 from excel_nn.lessons.common.lesson import UNVOUCHED, Results, Within
 from excel_nn.problems import Problem
 from excel_nn.xlsx import Package
@@ -38,12 +40,20 @@ class OwnCheck:
     def __init__(self, package: Package, original: Original, engine: str, bench: Bench) -> None:
         self._package, self._original, self._engine, self._bench = package, original, engine, bench
         self._contents = Contents.of(package)
+        affordable = _EVALUATIONS // max(1, len(self._contents.formulas))
+        self._trial_count = min(_MOST_TRIALS, max(_FEWEST_TRIALS, affordable))
         is_knotted = original.changes and not original.drawn.iterates
         self._suspects = Suspects(original.changes, self._contents.dependencies.circular if is_knotted else set())
-        self._notes: list[str] = []
+        self._notes = [
+            f"Rows or columns were inserted inside {name}. NumPy was given only the cells that it was built with."
+            for name in original.scattered
+            if name in original.drawn.inputs
+        ]
 
     def findings(self) -> Findings:
-        book = self._bench.open(self._engine, self._package)
+        if self._original.misplaced_names:
+            return Findings(self._original.misplaced_names, Counts(wrong=len(self._contents.formulas)))
+        book = self._open(self._engine)
         fresh = book.values_at(self._contents.formulas)
         results = self._against_numpy(book, "the inputs in the file")
         if not results and self._change_mildly(book):
@@ -62,8 +72,13 @@ class OwnCheck:
         findings = recalculation.findings(needs_stored=False)
         findings.problems = recalculation.error_cells() + list(map(self._with_formula, results)) + findings.problems
         findings.warnings = first_few(list(self._suspects.warnings.values()))
-        findings.notes = self._notes + findings.notes
+        findings.notes = self._notes + self._rewrites() + findings.notes
         return findings
+
+    def _open(self, engine: str) -> OpenBook:
+        book = self._bench.open(engine, self._package)
+        book.scattered = self._original.scattered
+        return book
 
     def _with_formula(self, problem: Problem) -> Problem:
         formula = self._contents.formulas.get(self._package.area(problem.cell)) if problem.cell else None
@@ -89,24 +104,28 @@ class OwnCheck:
 
     def _apply(self, book: OpenBook, edits: Edits) -> None:
         for name, values in edits.items():
-            if (area := self._package.names.get(name)) and area.size == len(values):
+            if name in self._package.names and book.size(name) == len(values):
                 book.set(name, values)
 
     def _try_boldly(self, book: OpenBook) -> None:
-        suspects, inputs = self._suspects, self._original.drawn.inputs
-        if not suspects.open:
-            return
-        if not any(map(is_exotic, suspects.open)):
-            book = self._bench.open("formualizer", self._package)
-        most = min(_MOST_TRIALS, max(_FEWEST_TRIALS, _EVALUATIONS // max(1, len(self._contents.formulas))))
+        if self._suspects.open and self._engine != "formualizer" and not any(map(is_exotic, self._suspects.open)):
+            with suppress(InputError):
+                return self._run_trials(self._open("formualizer"))
+        return self._run_trials(book)
+
+    def _run_trials(self, book: OpenBook) -> None:
+        suspects, inputs, luck = self._suspects, self._original.drawn.inputs, np.random.default_rng(0)
         slips = islice(slipped_edits(inputs), 2 if all(change.is_guarded for change in suspects.open) else None)
-        for edits in chain(slips, islice(bold_edits(inputs), most)):
-            self._apply(book, edits)
-            suspects.inspect(book, "changed inputs", is_trial=True)
+        for edits in chain(slips, islice(bold_edits(inputs), self._trial_count)):
             if not suspects.open:
-                return
-        if cells := [str(change.cell) for change in suspects.open if change.now]:
-            self._notes.append(
-                f"{counted(len(cells), 'formula')} rewritten, but equivalent on {most} sets of inputs: "
-                f"{', '.join(cells[:3])}{', …' * (len(cells) > 3)}."
-            )
+                break
+            self._apply(book, edits)
+            if "practice_answers" in self._package.names:
+                self._apply(book, {"practice_blanks": attempts(book.values("practice_answers"), luck)})
+            suspects.inspect(book, "changed inputs", is_trial=True)
+
+    def _rewrites(self) -> list[str]:
+        cells = [str(change.cell) for change in self._suspects.open]
+        listed = f"{', '.join(cells[:3])}{', …' * (len(cells) > 3)}"
+        verdict = f"rewritten, but equivalent on {self._trial_count} sets of inputs"
+        return [f"{counted(len(cells), 'formula')} {verdict}: {listed}."] * bool(cells)

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from excel_nn.checking.bench import APPLICATIONS, DEPENDABLE, Bench, has_libreoffice
+from excel_nn.checking.bench import APPLICATIONS, Bench, has_libreoffice
 from excel_nn.checking.closeness import same
 from excel_nn.checking.portability import EXCEL_2007
 from excel_nn.checking.report import Counts, Findings, counted, first_few
+from excel_nn.engines import DEPENDABLE
 from excel_nn.errors import InputError
 from excel_nn.problems import Problem, shown
 from excel_nn.xlsx import Area, CellError, Package, Value, why_unevaluated
@@ -23,6 +24,8 @@ from excel_nn.xlsx.isolation import is_volatile, reaches_outside
 Values = Mapping[Area, Value]
 _LINKED = "it links to something outside the file, and links are not followed"
 _MOST_OPERANDS = 1000
+# Iteration stops when a step is small, which may be several such steps short of the end.
+_ITERATION_SLACK = 100
 
 
 def is_answer(value: Value) -> bool:
@@ -40,6 +43,7 @@ class Recalculation:
         self._behind_links = self._downstream(self._linked)
         volatile = self._downstream([cell for cell, each in contents.formulas.items() if is_volatile(each.shape)])
         self.volatile = volatile - self._behind_links
+        self._iterated = self._downstream(list(contents.dependencies.circular)) if package.iterates else set()
         self._confirmed: dict[Area, str] = {}
 
     def _downstream(self, cells: list[Area]) -> set[Area]:
@@ -73,6 +77,10 @@ class Recalculation:
         elif unstored:
             notes.append(f"{absent.capitalize()}; previewers and Protected View will show none.")
             unknown = [cell for cell in unstored if why_unevaluated(self._fresh[cell])]
+            for engine in self._other_engines() if unknown else ():
+                with suppress(InputError):
+                    values = self._bench.open(engine, self._package).values_at(unknown) if unknown else {}
+                    unknown = [cell for cell in unknown if isinstance(values[cell], CellError)]
             problems += [self._unevaluated(cell) for cell in unknown[:1]]
             unevaluated.update(unknown)
         right = len(formulas) - len(wrong) - len(unevaluated) - len(self.volatile)
@@ -101,6 +109,8 @@ class Recalculation:
 
     def _matches(self, cell: Area, value: Value) -> bool:
         stored = self._contents.values
+        if cell in self._iterated and isinstance(value, float) and isinstance(earlier := stored[cell], float):
+            return abs(value - earlier) <= _ITERATION_SLACK * self._package.iteration_step
         reads = (area for area in self._contents.formulas[cell].reads if area.size <= _MOST_OPERANDS)
         return same(value, stored[cell], (stored.get(each) for area in reads for each in area.cells()))
 
@@ -136,7 +146,9 @@ class Recalculation:
         says = (
             f"{shown(stored)} is stored, but {' and '.join(agreeing)} give{'s' * (len(agreeing) == 1)} {shown(value)}"
         )
-        if judge == "excel" or (len(agreeing) > 1 and has_authority):
+        is_plain_to_it = judge in APPLICATIONS and used <= DEPENDABLE and len(answers) == 1
+        is_unsettled = cell in self._contents.dependencies.circular and not self._package.iterates
+        if not is_unsettled and (judge == "excel" or is_plain_to_it or (len(agreeing) > 1 and has_authority)):
             return Problem(str(cell), f"stale value: {says}", "stale", "=" + formula.text, value, stored)
         doubt = "no other engine confirms that" if has_libreoffice() else "install LibreOffice to settle it"
         return self._unevaluated(cell, f"{says}; {doubt}")

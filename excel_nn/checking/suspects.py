@@ -12,7 +12,7 @@ from excel_nn.checking.original import Change
 from excel_nn.engines import OpenBook
 from excel_nn.problems import Problem, shown
 from excel_nn.xlsx import Area, CellError, Value, why_unevaluated
-from excel_nn.xlsx.formula_text import Formula
+from excel_nn.xlsx.formula_text import Formula, functions_in
 
 _MOST_OPERANDS_SHOWN = 6
 
@@ -47,12 +47,10 @@ class Suspects:
             expected = was if isinstance(was, float) else calculator.evaluate(cell, was)
             reads = () if isinstance(was, float) else was.reads
             operands = [values.get(each) for area in reads for each in area.cells()]
-            if isinstance(expected, CellError) or why_unevaluated(actual) or same(actual, expected, operands):
+            if isinstance(expected, CellError) or why_unevaluated(actual) or _serves(actual, expected, operands):
                 continue
-            if is_trial and change.now:
-                second = calculator.evaluate(cell, change.now)
-                if same(second, expected, operands):
-                    continue
+            if is_trial and change.now and _serves(calculator.evaluate(cell, change.now), expected, operands):
+                continue
             if change.is_reworded and all(isinstance(each, str) and each for each in (actual, expected)):
                 continue
             seen = [f"{area.address()} = {shown(values[area])}" for area in dict.fromkeys(reads) if area.size == 1]
@@ -60,10 +58,8 @@ class Suspects:
                 len(seen) > change.is_guarded
             )
             evidence = f"on {inputs}{where} it gives {shown(actual)}, but should give {shown(expected)}"
-            # Rewritten by hand, a formula tends to lose the parts that keep it blank. It is right all the same.
-            if expected == "" and is_trial and (isinstance(actual, CellError) or (change.is_guarded and not inputs_ok)):
-                message = f"rewritten, it no longer stays blank when an input is missing: it gives {shown(actual)}"
-                self.warnings.setdefault(cell, replace(_problem(change), message=message))
+            if is_trial and (lapse := _lapse(change, expected, actual, inputs_ok)):
+                self.warnings.setdefault(cell, replace(_problem(change), message=f"rewritten, {lapse}"))
             else:
                 self._proofs[cell] = _problem(change, evidence, expected, actual)
         self.open = [change for change in self.open if change.cell not in self._proofs]
@@ -75,6 +71,21 @@ class Suspects:
             for change in self._changes
             if change.cell in self._proofs or not change.now
         }
+
+
+def _serves(actual: Value, expected: Value, operands: list[Value]) -> bool:
+    """TRUE will not do for 1: SUM and COUNT pass it over."""
+    return same(actual, expected, operands) and not (type(actual) is bool and type(expected) is float)
+
+
+def _lapse(change: Change, expected: Value, actual: Value, inputs_ok: bool) -> str:
+    """Written as in a textbook, a formula lacks the parts that keep it blank or finite. It is right all the same."""
+    if expected == "" and (isinstance(actual, CellError) or (change.is_guarded and not inputs_ok)):
+        return f"it no longer stays blank when an input is missing: it gives {shown(actual)}"
+    if actual == CellError("#NUM!") and change.now and isinstance(change.was, Formula):
+        is_unclamped = "MIN" in functions_in(change.was.shape) - functions_in(change.now.shape)
+        return "it overflows to #NUM! on extreme inputs" * is_unclamped
+    return ""
 
 
 def _values_in(book: OpenBook, areas: Iterable[Area]) -> dict[Area, Value]:

@@ -1,6 +1,6 @@
 """Seeded changes to a lesson's inputs: mild ones to compare with NumPy, and bold ones to try a formula on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -11,6 +11,7 @@ from excel_nn.models import Floats
 from excel_nn.sheet import Cells, Rule
 from excel_nn.sheet.book import Input
 from excel_nn.sheet.rules import Anything
+from excel_nn.xlsx import Value
 
 Edits = dict[str, list[Any]]
 _JUNK = (None, "", " ", "other", "1", True, 1e40, -1e40, 0.0)
@@ -132,3 +133,15 @@ def slipped_edits(inputs: Mapping[str, Input]) -> Iterator[Edits]:
             for number, slip in enumerate(_slips(entry.rule)):
                 yield {name: [*built[name][:-1], slip] if number % 2 else [slip, *built[name][1:]]}
             yield {name: built[name]}
+
+
+def attempts(answers: Sequence[Value], rng: Generator) -> list[Any]:
+    """What a student may type on a practice sheet: the answer, a number near it or far from it, a word, or nothing."""
+
+    def attempt(answer: Value) -> Value:
+        choices: list[Value] = [None, "two", answer]
+        if isinstance(answer, float):
+            choices += [answer + miss for miss in (rng.uniform(-0.0015, 0.0015), rng.normal(0, 0.002), rng.normal())]
+        return choices[rng.integers(len(choices))]
+
+    return list(map(attempt, answers))

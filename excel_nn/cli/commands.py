@@ -163,3 +163,37 @@ def live(
         trained = excel_nn.live(book, progress=progress, **options)
     show_trained(trained, as_json)
     raise typer.Exit(reports.INTERRUPTED if trained.interrupted else reports.FINE)
+
+
+@app.command()
+def assign(
+    source: Annotated[str, Argument(metavar="TEMPLATE|FILE.toml")],
+    roster: Annotated[Path, Option(metavar="FILE", help="One name a line, or a table with a column of names.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="For the hand-outs.")],
+    key: Annotated[Path | None, Option(metavar="FILE", help="Default: FOLDER-key.json, beside the folder.")] = None,
+    lang: Annotated[str | None, Option(metavar="en|ru|kk", help="For those whom the roster gives none.")] = None,
+    column: Annotated[str, Option(metavar="COL", help="The column of names, if its header is unusual.")] = "",
+    sheet: Sheet = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write an exercise with its own numbers for each student, and the teacher's key and solutions."""
+    from excel_nn.cli.classroom_reports import show_assigned
+
+    options = _given(key=key, lang=lang, column=column, sheet=sheet, force=force)
+    show_assigned(excel_nn.assign(source, roster, output, **options), as_json)
+
+
+@app.command()
+def grade(
+    books: Annotated[list[Path], Argument(metavar="BOOK|FOLDER...", help="Returned files: xlsx or ods.")],
+    key: Annotated[Path, Option(metavar="FILE", help="The key that assign wrote.")],
+    output: Annotated[Path, Option("--output", "-o", help="The gradebook.")] = Path("gradebook.xlsx"),
+    lang: Annotated[str | None, Option(metavar="en|ru|kk", help="Of the gradebook. Default: the key's.")] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Mark returned exercises, and write a gradebook and feedback for each student."""
+    from excel_nn.cli.classroom_reports import show_graded
+
+    show_graded(excel_nn.grade(books, key, output, lang=lang, force=force), as_json)

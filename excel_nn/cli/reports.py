@@ -22,7 +22,7 @@ def show_json(document: object) -> None:
     echo(json.dumps(document, indent=2, default=str))
 
 
-def _listed(items: Sequence[object]) -> str:
+def listed(items: Sequence[object]) -> str:
     more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
     return ", ".join(map(str, items[:_MOST_LISTED])) + more
 
@@ -61,9 +61,9 @@ def show_built(built: list[Built], as_json: bool) -> None:
 
 def _show_selection(data: Selection) -> None:
     show_rows_used(data)
-    echo(f"  Features: {_listed(data.features)}")
+    echo(f"  Features: {listed(data.features)}")
     echo(
-        f"  Target: {data.target}" + f", with {len(data.classes)} classes: {_listed(data.classes)}" * bool(data.classes)
+        f"  Target: {data.target}" + f", with {len(data.classes)} classes: {listed(data.classes)}" * bool(data.classes)
     )
     show_left_out(data)
 
@@ -76,9 +76,9 @@ def show_left_out(data: Selection) -> None:
     place = "row" if data.sheet else "line"
     if count := len(data.rows_left_out):
         rows, places = ("row", place) if count == 1 else ("rows", f"{place}s")
-        echo(f"  Left out {count:,} {rows} with missing values: {places} {_listed(data.rows_left_out)}")
+        echo(f"  Left out {count:,} {rows} with missing values: {places} {listed(data.rows_left_out)}")
     if data.lines_skipped:
-        echo(f"  Skipped as a title, total or repeated header: {place} {_listed(data.lines_skipped)}")
+        echo(f"  Skipped as a title, total or repeated header: {place} {listed(data.lines_skipped)}")
     for name, reason in data.columns_left_out.items():
         echo(f"  Left out column '{name}': {reason}")
 

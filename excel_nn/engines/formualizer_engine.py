@@ -4,6 +4,7 @@ from typing import Any
 
 import formualizer
 
+from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 
 _ERROR_CODES = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Null": "#NULL!", "Num": "#NUM!", "Ref": "#REF!"}
@@ -23,9 +24,10 @@ def _lower(value: Any) -> Any:
 
 class FormualizerEngine:
     def open(self, package: Package) -> None:
+        self._label = package.label
         try:
             self._book = formualizer.Workbook.from_bytes(package.content)
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, RuntimeError, formualizer.ExcelEvaluationError) as error:
             raise package.unreadable() from error
         # Its own LOWER knows only the Latin alphabet.
         self._book.register_function("LOWER", _lower, min_args=1, max_args=1, allow_override_builtin=True)
@@ -41,7 +43,7 @@ class FormualizerEngine:
             for (row, column), _ in package.formulas(sheet):
                 formulas.append((sheet, row, column, self._book.get_formula(sheet, row, column) or ""))
                 self._book.set_value(sheet, row, column, stored[row - 1][column - 1])
-        self._book.evaluate_all()
+        self.calculate()
         for formula in formulas:
             self._book.set_formula(*formula)
 
@@ -49,7 +51,12 @@ class FormualizerEngine:
         self._book.set_values_batch(area.sheet, area.top, area.left, rows)
 
     def calculate(self) -> None:
-        self._book.evaluate_all()
+        try:
+            self._book.evaluate_all()
+        except formualizer.ExcelEvaluationError as error:
+            raise InputError(
+                f"{self._label}: formualizer cannot calculate it ({error}). Try another engine."
+            ) from error
 
     def read(self, area: Area) -> Rows:
         rows = self._book.sheet(area.sheet).get_values(formualizer.RangeAddress(*area))

@@ -91,7 +91,9 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     if name in _OF_PLACES:
         return _of_places(function, operands, of_own_cell=extra == [CELL])
     if function is not_implemented or extra not in ([], [COMPILING]) or name in (":", ",", " "):
-        raise Unsupported(f"formulas lacks {name.removeprefix('_XLFN.') if name[0] not in ':, ' else 'this reference'}")
+        raise Unsupported(
+            f"the engine lacks {name.removeprefix('_XLFN.') if name[0] not in ':, ' else 'this reference'}"
+        )
     general = partial(function, False) if extra else function
     if name == "INDEX":
         general = _whole_lines_refused(general)
@@ -170,7 +172,7 @@ def _whole_lines_refused(index: Callable[..., Any]) -> Callable[..., Any]:
 
     def call(cells: Any, *numbers: Any) -> Any:
         if any(type(number := bare(each)) in (float, int) and number == 0 for each in numbers):
-            raise Unsupported("formulas lacks INDEX of a whole row or column")
+            raise Unsupported("the engine lacks INDEX of a whole row or column")
         return index(cells, *numbers)
 
     return call
@@ -178,7 +180,7 @@ def _whole_lines_refused(index: Callable[..., Any]) -> Callable[..., Any]:
 
 def _place(operand: Compiled) -> int:
     if not isinstance(operand, Read):
-        raise Unsupported("formulas lacks references that are calculated")
+        raise Unsupported("the engine lacks references that are calculated")
     return operand.index
 
 
@@ -204,6 +206,6 @@ def _offset(anchor: Compiled, *steps: Compiled) -> Compiled:
             found = found[down : down + height, across : across + width]
             if min(down, across) >= 0 and found.shape == (height, width) and found.size:
                 return found
-        raise Unsupported("formulas lacks an OFFSET that leaves its range")
+        raise Unsupported("the engine lacks an OFFSET that leaves its range")
 
     return call

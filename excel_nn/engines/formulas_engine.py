@@ -62,7 +62,7 @@ class Calculator:
     def block(self, area: Area) -> Any:
         if (block := self._blocks.get(area)) is None:
             if (size := area.size) > _LARGEST_RANGE:
-                raise Unsupported("it reads a range that is too large for formulas")
+                raise Unsupported("it reads a range that is too large for the engine")
             if (kept := self._cells_kept + size) > _MOST_CELLS_KEPT:
                 self._blocks, kept = {}, size
             sheet, lookup, self._cells_kept = area.sheet, self._lookup, kept
@@ -74,6 +74,11 @@ class Calculator:
 
     def evaluate(self, cell: Area, formula: Formula) -> Value:
         """A formula that cannot be evaluated, or that reads such a one, gives an error with a `reason`."""
+        with np.errstate(all="ignore"):
+            return self.evaluate_noisily(cell, formula)
+
+    def evaluate_noisily(self, cell: Area, formula: Formula) -> Value:
+        """For a caller that silences NumPy's warnings once for many cells."""
         self.cell, self.reads = formula.spill or cell, formula.reads
         try:
             if formula.spill:
@@ -83,7 +88,7 @@ class Calculator:
         except Unsupported as error:
             return _unevaluated(str(error))
         except Exception:  # Its functions raise whatever NumPy does.
-            return _unevaluated("formulas fails on it")
+            return _unevaluated("the engine fails on it")
 
     def _part_of_array(self, cell: Area, formula: Formula, spill: Area) -> Value:
         if spill not in self._spills:
@@ -112,7 +117,7 @@ class FormulasEngine:
             self._formulas.pop(cell, None)
 
     def calculate(self) -> None:
-        values, evaluate = self._values, Calculator(self._values.get).evaluate
+        values, evaluate = self._values, Calculator(self._values.get).evaluate_noisily
         with np.errstate(all="ignore"):
             for cell in self._order:
                 if formula := self._formulas.get(cell):

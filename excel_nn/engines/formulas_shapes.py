@@ -71,7 +71,7 @@ def _by_the_stock_builder(shape: str) -> Compiled:
     """LET and LAMBDA are tied to it."""
     function = Parser().ast("=" + shape)[1].compile()
     if not all(map(PLACEHOLDER.fullmatch, function.inputs)):
-        raise Unsupported("formulas lacks this use of LET or LAMBDA")
+        raise Unsupported("the engine lacks this use of LET or LAMBDA")
     operands = [_read(name) for name in function.inputs]
     return lambda scope: function(*[as_array(each(scope)) for each in operands])
 
@@ -79,7 +79,7 @@ def _by_the_stock_builder(shape: str) -> Compiled:
 @lru_cache(maxsize=4096)
 def compile_shape(shape: str) -> Compiled:
     """The function raises Unsupported where this engine cannot evaluate the formula."""
-    reason = "formulas cannot parse it"
+    reason = "the engine cannot parse it"
     try:
         if reaches_outside(shape):
             raise Unsupported("it links to something outside the file, and links are not followed")

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 
 from excel_nn.engines.base import Engine
@@ -40,26 +40,38 @@ class OpenBook:
         self.package = package
         self._typed: dict[Area, Rows] = {}
         self._calculated = False
+        # Names that stand for only some of their cells.
+        self.scattered: Mapping[str, list[Area]] = {}
         engine.open(package)
 
     def set(self, name: str, values: object) -> None:
         area, flat = self.package.area(name), flatten(values)
-        if len(flat) != area.size:
-            raise InputError(f"{name} takes {area.size} value(s), but got {len(flat)}.")
+        if len(flat) != self.size(name):
+            raise InputError(f"{name} takes {self.size(name)} value(s), but got {len(flat)}.")
         if any(isinstance(value, float) and not math.isfinite(value) for value in flat):
             raise InputError(f"{name}: a cell cannot hold an infinite or undefined number.")
         if self.package.iterates:
             # Circular formulas have memory, so they must see each edit on its own.
             self._calculate()
-        self._typed[area] = [flat[start : start + area.width] for start in range(0, len(flat), area.width)]
-        self.engine.set(area, self._typed[area])
+        edits = {area: [flat[start : start + area.width] for start in range(0, len(flat), area.width)]}
+        if name in self.scattered:
+            edits = {cell: [[value]] for cell, value in zip(self.scattered[name], flat, strict=True)}
+        for cells, rows in edits.items():
+            self._typed.pop(cells, None)  # The latest of overlapping edits must be stored last.
+            self._typed[cells] = rows
+            self.engine.set(cells, rows)
         self._calculated = False
 
     def read(self, area: Area) -> Rows:
         self._calculate()
         return self.engine.read(area)
 
+    def size(self, name: str) -> int:
+        return len(self.scattered.get(name, ())) or self.package.area(name).size
+
     def values(self, name: str) -> list[Value]:
+        if name in self.scattered:
+            return list(map(self.values_at(self.scattered[name]).__getitem__, self.scattered[name]))
         return [value for row in self.read(self.package.area(name)) for value in row]
 
     def values_at(self, cells: Iterable[Area]) -> dict[Area, Value]:

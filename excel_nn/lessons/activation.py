@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from excel_nn.lessons.common.lesson import Inputs, Lesson, Results, obeying
+from excel_nn.lessons.common.lesson import Inputs, Practised, Results, obeying
 from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
 from excel_nn.locales import _
@@ -18,7 +18,19 @@ STEEPNESS = Rule(0.01, 100)
 SIGNALS = [tenths / 10 for tenths in range(-10 * EDGE, 10 * EDGE + 1)]
 
 
-class Activation(Lesson):
+def step(x: Cell, threshold: Cell) -> Expr:
+    return IF(x >= threshold, 1, 0)
+
+
+def stretched(x: Cell, threshold: Cell, steepness: Cell) -> Expr:
+    return steepness * (x - threshold)
+
+
+def smooth(x: Cell, threshold: Cell, steepness: Cell) -> Expr:
+    return sigmoid(stretched(x, threshold, steepness))
+
+
+class Activation(Practised):
     signal: Annotated[float, obeying(SIGNAL)]
     threshold: Annotated[float, obeying(SIGNAL)]
     steepness: Annotated[float, obeying(STEEPNESS)]
@@ -35,17 +47,12 @@ class Activation(Lesson):
         threshold = book.input("threshold", self.threshold, SIGNAL, _("Threshold θ"))
         steepness = book.input("steepness", self.steepness, STEEPNESS, _("Steepness k"))
 
-        def step(x: Cell) -> Expr:
-            return IF(x >= threshold, 1, 0)
-
-        def smooth(x: Cell) -> Expr:
-            return sigmoid(steepness * (x - threshold))
-
-        step_output = book.name("step_output", Cell(step(signal), theme.ANSWER))
-        sigmoid_output = book.name("sigmoid_output", Cell(smooth(signal), theme.ANSWER.digits(4)))
+        step_output = book.name("step_output", Cell(step(signal, threshold), theme.ANSWER))
+        sigmoid_output = book.name("sigmoid_output", Cell(smooth(signal, threshold, steepness), theme.ANSWER.digits(4)))
         signals = Cells.column(SIGNALS, theme.INDEX.digits(1))
-        step_values = book.name("step_values", Cells.column(map(step, signals)))
-        sigmoid_values = book.name("sigmoid_values", Cells.column(map(smooth, signals), theme.NUMBER.digits(4)))
+        step_values = book.name("step_values", Cells.column(step(x, threshold) for x in signals))
+        smoothed = (smooth(x, threshold, steepness) for x in signals)
+        sigmoid_values = book.name("sigmoid_values", Cells.column(smoothed, theme.NUMBER.digits(4)))
         # Four corners draw an upright jump, which the table's points would slant.
         corners = Cells.grid([[-EDGE, 0], [threshold.echo(), 0], [threshold.echo(), 1], [EDGE, 1]])
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import Inputs, Results, Within, obeying
+from excel_nn.lessons.common.lesson import Inputs, Practised, Results, Within, obeying
 from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, chart_page, prompts, section
 from excel_nn.lessons.common.samples import PER_SAMPLE
@@ -34,7 +34,7 @@ from excel_nn.sheet.functions import IF, SUMPRODUCT
 from excel_nn.sheet.layout import headers
 
 
-class Backprop(TrainingLesson):
+class Backprop(TrainingLesson, Practised):
     decimals = 1
 
     hidden: Annotated[Hidden, Field(max_length=1)]

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.lessons.common.diagram import NetworkDiagram
-from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, Inputs, Lesson, Results, obeying, one_each
+from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, Inputs, Practised, Results, obeying, one_each
 from excel_nn.lessons.common.neurons import Node, layer
 from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
 from excel_nn.locales import _
@@ -26,7 +26,7 @@ Values = Annotated[list[Value], Field(min_length=1, max_length=MAX_NODES)]
 Weights = Annotated[list[Values], RECTANGULAR]
 
 
-class Layer(Lesson):
+class Layer(Practised):
     inputs: Annotated[Values, LISTED]
     weights: Weights
     further_layers: Annotated[list[Weights], Field(max_length=MAX_LAYERS - 1)]

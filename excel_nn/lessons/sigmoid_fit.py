@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import Inputs, Results, obeying
+from excel_nn.lessons.common.lesson import Inputs, Practised, Results, obeying
 from excel_nn.lessons.common.page import LessonBook, note, prompts
 from excel_nn.lessons.common.samples import MAX_ROWS, SEED
 from excel_nn.lessons.sigmoids.data import CurveData
@@ -27,7 +27,7 @@ from excel_nn.sheet import Rule, theme
 from excel_nn.sheet.formula import stored_number
 
 
-class SigmoidFit(CurveLesson):
+class SigmoidFit(CurveLesson, Practised):
     most_rows = MAX_FITTED_ROWS
 
     sigmoids: Annotated[int, obeying(Rule(1, MAX_SIGMOIDS, whole=True))] | None = None

@@ -29,6 +29,16 @@ def _catalogue(language: str) -> dict[str, str]:
         return {str(message.id): str(message.string) for message in read_po(file) if message.string}
 
 
+def language_code(name: str) -> str | None:
+    """From a code, or from a language's name in any of the languages."""
+    if (code := name.casefold().replace("kz", "kk")) in LANGUAGES:
+        return code
+    from babel import Locale
+
+    spellings = ((code, Locale(reader).languages[code].casefold()) for code in LANGUAGES for reader in LANGUAGES)
+    return next((code for code, spelled in spellings if len(name) > 2 and spelled[:3] == name.casefold()[:3]), None)
+
+
 def _(english: str) -> str:
     """Translate into the language being spoken. A missing translation raises, so it cannot ship."""
     language = _language.get()

@@ -74,6 +74,7 @@ class Look:
 
 NUMBER = Look(border=RULE)
 INPUT = Look(fill="FFF4C2", border="C9A227", bold=True)
+BLANK = Look(fill="DDF3EA", border=GREEN, bold=True, format="0.000", width=96)
 RESULT = Look(colour=NAVY, fill="DCEDF8", border=BLUE, bold=True)
 ANSWER = replace(RESULT, colour=WHITE, fill=NAVY, border=NAVY, words=True)
 CORRECTION = Look(colour=RUST, fill="FDEEE0", border=RULE)
@@ -93,4 +94,5 @@ VERDICT = replace(RESULT, align="left", wrap=True, border="")
 
 # Looks that a highlight lays over a cell.
 BAD = Look(colour="8A1C00", fill="FBDDD3", bold=True)
+GOOD = Look(colour="00503A", fill="B5E6D6", bold=True)
 STANDOUT = Look(colour=WHITE, fill=INK, bold=True)

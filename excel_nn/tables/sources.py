@@ -48,8 +48,11 @@ def entry_text(entry: Entry) -> str:
     return entry if isinstance(entry, str) else f"{entry:.15g}"
 
 
-def read_source(path: Path, most_rows: int, sheet: str = "") -> Source:
-    return _spreadsheet(path, most_rows, sheet) if path.suffix.lower() in _SPREADSHEETS else _delimited(path, most_rows)
+def read_source(path: Path, most_rows: int, sheet: str = "", is_list: bool = False) -> Source:
+    """A list may have a single column, and its spaces separate nothing."""
+    if path.suffix.lower() in _SPREADSHEETS:
+        return _spreadsheet(path, most_rows, sheet, is_list)
+    return _delimited(path, most_rows, is_list)
 
 
 def _lines(path: Path, rows: Iterable[tuple[int, list[Any]]], most_rows: int) -> list[Line]:
@@ -78,7 +81,7 @@ def _entry(cell: object) -> Entry:
     return float(cell) if isinstance(cell, (float, int)) and not isinstance(cell, bool) else tidy(str(cell))
 
 
-def _spreadsheet(path: Path, most_rows: int, wanted: str) -> Source:
+def _spreadsheet(path: Path, most_rows: int, wanted: str, is_list: bool) -> Source:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -90,7 +93,7 @@ def _spreadsheet(path: Path, most_rows: int, wanted: str) -> Source:
             rows = _unmerged(book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods"))
             lines = _lines(path, enumerate(rows, 1), most_rows)
             # A cover sheet with a few notes is not the table.
-            if sum(len(row) - row.count("") > 1 for _, row in lines) > 2:
+            if (is_list and lines) or sum(len(row) - row.count("") > 1 for _, row in lines) > 2:
                 return Source(lines, sheet=name)
     except CalamineError as error:
         raise InputError(f"{path}: this spreadsheet is damaged or encrypted, or is none ({error}).") from error
@@ -106,14 +109,14 @@ def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
     return rows
 
 
-def _delimited(path: Path, most_rows: int) -> Source:
+def _delimited(path: Path, most_rows: int, is_list: bool) -> Source:
     text = read_text(path)
     try:
         if declared := re.match(r'"?sep=(.)"?[^\r\n]*', text, re.IGNORECASE):
             separator, text = declared[1], text[declared.end() :]
         else:
             separator = max(_SEPARATORS, key=lambda candidate: _regular_rows(text, candidate))
-            if _regular_rows(text, " ") > 2 * _regular_rows(text, separator):
+            if not is_list and _regular_rows(text, " ") > 2 * _regular_rows(text, separator):
                 separator = " "
         return Source(_lines(path, _numbered_rows(path, text, separator), most_rows), separator)
     except csv.Error as error:

@@ -18,9 +18,12 @@ from excel_nn.xlsx.package import MAIN, Element, Package, position
 
 _FORMULA, _VALUE, _INLINE, _TEXT, _PHONETIC = (MAIN + tag for tag in ("f", "v", "is", "t", "rPh"))
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_LARGEST_ARRAY = 1_100_000
+_MOST_CELLS_IN_ARRAYS = 2_000_000
 # Stands in for a what-if table, which has no formula text.
 DATA_TABLE = "TABLE()"
+
+# The text of each formula, and for an array formula its area.
+Texts = dict[Area, tuple[str, Area | None]]
 
 _read: "WeakKeyDictionary[Package, Contents]" = WeakKeyDictionary()
 
@@ -28,35 +31,44 @@ _read: "WeakKeyDictionary[Package, Contents]" = WeakKeyDictionary()
 class Contents:
     """`values` has the constants and the stored results. An empty cell, or a formula with no result, is absent."""
 
-    def __init__(self, package: Package) -> None:
-        self.values: dict[Area, Value] = {}
-        self._texts: dict[Area, tuple[str, Area | None]] = {}
-        try:
-            strings = _shared_strings(package)
-            for sheet, part in package.sheets.items():
-                self._read_sheet(sheet, package.parts[part], strings)
-        except (etree.XMLSyntaxError, ValueError, LookupError) as error:
-            raise package.unreadable() from error
-        cells = [Area.cell("", 1, 1), *self.values, *self._texts]
+    def __init__(
+        self, values: dict[Area, Value], texts: Texts, sheets: list[str], definitions: dict[tuple[str, str], str]
+    ) -> None:
+        self.values, self.sheets, self.definitions = values, sheets, definitions
+        cells = [Area.cell("", 1, 1), *values, *texts]
         last = max(cell.top for cell in cells), max(cell.left for cell in cells)
-        spills = {cell: spill for cell, (_, spill) in self._texts.items() if spill}
-        splitter = Splitter(package.sheets, package.definitions, last, spills.get)
+        spills = {cell: spill for cell, (_, spill) in texts.items() if spill}
+        if sum(spill.size for spill in spills.values()) > _MOST_CELLS_IN_ARRAYS:
+            raise ValueError("array formulas cover too many cells")
+        splitter = Splitter(sheets, definitions, last, spills.get)
         self.formulas: dict[Area, Formula] = {}
-        for cell, (text, spill) in self._texts.items():
+        for cell, (text, spill) in texts.items():
             formula = self.formulas[cell] = splitter.formula(text, cell.sheet, spill)
             if spill:
                 self.formulas.update(dict.fromkeys(spill.cells(), formula))
-        del self._texts
 
     @classmethod
     def of(cls, package: Package) -> "Contents":
         if package not in _read:
-            _read[package] = cls(package)
+            try:
+                reader = _Reader(package)
+                _read[package] = cls(reader.values, reader.texts, list(package.sheets), package.definitions)
+            except (etree.XMLSyntaxError, ValueError, LookupError) as error:
+                raise package.unreadable() from error
         return _read[package]
 
     @cached_property
     def dependencies(self) -> Dependencies:
         return Dependencies(self.formulas)
+
+
+class _Reader:
+    def __init__(self, package: Package) -> None:
+        self.values: dict[Area, Value] = {}
+        self.texts: Texts = {}
+        strings = _shared_strings(package)
+        for sheet, part in package.sheets.items():
+            self._read_sheet(sheet, package.parts[part], strings)
 
     def _read_sheet(self, sheet: str, content: bytes, strings: list[str]) -> None:
         shared: dict[str | None, Any] = {}
@@ -87,10 +99,8 @@ class Contents:
         elif kind in ("array", "dataTable"):
             spill = Area.parse(element.get("ref", ""), cell.sheet) or cell
             text = DATA_TABLE if kind == "dataTable" else text
-            if spill.size > _LARGEST_ARRAY:
-                raise ValueError(spill)
         if text:
-            self._texts[cell] = text, spill
+            self.texts[cell] = text, spill
 
 
 def _cells(content: bytes) -> Iterator[tuple[int, int, Element]]:

@@ -13,8 +13,9 @@ from excel_nn.xlsx.package import MAIN, Element, Package, position
 
 _VOLATILE = {"RAND", "RANDBETWEEN", "RANDARRAY", "NOW", "TODAY", "CELL", "INFO"}
 _FETCHING = {"WEBSERVICE", "DDE", "RTD", "IMAGE", "STOCKHISTORY", "CALL", "REGISTER.ID"}
-_LINK = re.compile(r"\[\d+\]|\[[^\[\]]+\.\w{3,4}\]|\||'#\$?\w")
-_FILE_NAME = re.compile(r"://|\[.+\]|\.(xls.?|ods|csv)\b", re.IGNORECASE)
+# A bracket that follows a name belongs to a table, as in Sales[2024].
+_LINK = re.compile(r"(?<![\w\[])\[(\d+|[^\[\]]+\.\w{3,4})\][^\[\]]*!|\||'#\$?\w")
+_FILE_NAME = re.compile(r"://|\.(xls.?|ods|csv)\b", re.IGNORECASE)
 
 
 def _plain_names(shape: str) -> set[str]:
@@ -36,8 +37,12 @@ def reaches_outside(shape: str) -> bool:
 
 def isolated(package: Package, without_results: bool = False) -> Package:
     """Linked and volatile formulas become their stored values. Other stored results can be dropped as well."""
-    formulas = Contents.of(package).formulas
-    frozen = {cell for cell, (_, shape, *_) in formulas.items() if is_volatile(shape) or reaches_outside(shape)}
+    formulas, stored = Contents.of(package).formulas, Contents.of(package).values
+    frozen = {
+        cell
+        for cell, (_, shape, *_) in formulas.items()
+        if reaches_outside(shape) or (is_volatile(shape) and cell in stored)
+    }
     changed = dict(_without_outside_targets(package))
     for sheet in package.sheets if without_results else {cell.sheet for cell in frozen}:
         root = changed[package.sheets[sheet]] = package.xml(package.sheets[sheet])

@@ -27,8 +27,8 @@ MAX_UNPACKED_BYTES = 500_000_000
 
 
 def escape(text: str) -> str:
-    """Keep text such as _x0041_ from being read as the code of a character."""
-    return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
+    """Keep text such as _x0041_ from being read as the code of a character. LibreOffice reads even _x1_ so."""
+    return re.sub(r"_(?=x[0-9A-Fa-f]{1,4}_)", "_x005F_", text)
 
 
 def position(cell: Element) -> tuple[int, int]:
@@ -166,6 +166,12 @@ class Package:
     @property
     def iterates(self) -> bool:
         return any(options.get("iterate") in ("1", "true") for options in self._workbook.iter(f"{MAIN}calcPr"))
+
+    @property
+    def iteration_step(self) -> float:
+        """Iteration stops once no cell changes by more than this."""
+        steps = self._workbook.xpath("number(*[local-name()='calcPr']/@iterateDelta)")
+        return steps if isinstance(steps, float) and steps > 0 else 0.001
 
     def formulas(self, sheet: str) -> Iterator[tuple[tuple[int, int], str]]:
         """The position and text of each formula. A cell that shares another's formula has no text."""

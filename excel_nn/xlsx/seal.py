@@ -39,12 +39,15 @@ def is_sealed(package: Package) -> bool:
     return holder is not None and holder.text == _digest(package)
 
 
-def refuse_to_replace_work(path: Path) -> None:
+def holds_work(path: Path) -> bool:
     try:
-        untouched = not path.exists() or is_sealed(Package.open(path))
+        return path.exists() and not is_sealed(Package.open(path))
     except (InputError, OSError):
-        untouched = False
-    if not untouched:
+        return True
+
+
+def refuse_to_replace_work(path: Path) -> None:
+    if holds_work(path):
         raise InputError(
             f"{path}: it has been edited, or excel-nn did not write it. "
             "Choose another name with -o, or replace it with --force."

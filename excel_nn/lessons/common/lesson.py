@@ -114,6 +114,7 @@ def one_each(values: Sequence[object], others: Sequence[object] | None, what: st
 # On the command line a list of one number looks like a number.
 LISTED = BeforeValidator(lambda given: [given] if isinstance(given, float | int) else given)
 RECTANGULAR = AfterValidator(_rectangular)
+Language = Annotated[str, AfterValidator(_known_language)]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
 
 
@@ -126,7 +127,7 @@ class Lesson(BaseModel):
     most_rows: ClassVar[int] = 0
     # Whether it gets the table of a `build` that names no template.
     takes_any_table: ClassVar[bool] = False
-    lang: Annotated[str, AfterValidator(_known_language)] = "en"
+    lang: Language = "en"
 
     @classmethod
     def from_table(cls, table: Table, target: str, features: list[str]) -> FromTable:
@@ -151,3 +152,9 @@ class Lesson(BaseModel):
         """The spec with every "auto" settled, so that a later release reads it the same way."""
         fields = type(self).model_fields
         return {key: getattr(self, key) for key in fields if getattr(self, key) != [] or fields[key].is_required()}
+
+
+class Practised(Lesson):
+    """A lesson that has an exercise, in the module of the same name under `exercises`."""
+
+    practice: bool = True

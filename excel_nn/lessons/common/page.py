@@ -1,5 +1,6 @@
 """The frame of every sheet: title, status line, legend and prompts."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -22,6 +23,8 @@ class LessonBook(Book):
     memory: list[str] = field(default_factory=list)
     # The copies of NumPy's results that the self-check compares with, each with its tolerance.
     control_values: list[tuple[Cell, float]] = field(default_factory=list)
+    # NumPy's results for what was added to the lesson's own sheets.
+    also_expects: Callable[[Mapping[str, Any]], dict[str, Any]] = lambda inputs: {}
     status: Cell = field(default_factory=lambda: Cell(look=theme.LABEL, guarded=False))
     status_code: Cell = field(default_factory=lambda: Cell(guarded=False))
     guard: Cell = field(default_factory=lambda: Cell(guarded=False))
@@ -57,17 +60,13 @@ class LessonBook(Book):
     def page(self, name: str, title: str, summary: str, *blocks: Block, freeze_above: Cell | None = None) -> None:
         status = Cell(self.status, theme.NOTE, guarded=False)
         self.highlight(status, lambda _index: self.status_code >= MISMATCH, theme.BAD)
-        body = Stack(
-            Text(title, theme.TITLE),
-            Text(summary),
-            Text(status),
-            Gap(8),
-            *blocks,
-            Text("excel-nn", theme.OVERFLOW),
-            width=theme.SCREEN_PIXELS - 130,
-        )
-        self.title = self.title or title
-        self.sheets.append(Sheet(name, body, freeze_above))
+        add_page(self, name, title, Text(summary), Text(status), Gap(8), *blocks, freeze_above=freeze_above)
+
+
+def add_page(book: Book, name: str, title: str, *blocks: Block, freeze_above: Cell | None = None) -> None:
+    body = Stack(Text(title, theme.TITLE), *blocks, Text("excel-nn", theme.OVERFLOW), width=theme.SCREEN_PIXELS - 130)
+    book.title = book.title or title
+    book.sheets.append(Sheet(name, body, freeze_above))
 
 
 def section(heading: str, *blocks: Block) -> Block:

@@ -7,7 +7,8 @@ from excel_nn.errors import InputError
 from excel_nn.sheet import Block, Book, Cells, Grid, Sheet, Stack, theme
 from excel_nn.xlsx import Package
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_WITH_PRACTICE_SINCE_2 = ("activation", "backprop", "layer", "perceptron", "rbf", "sigmoid-fit")
 
 _NAME = "excel_nn_record"
 _CHARACTERS_PER_CELL = 30_000
@@ -32,6 +33,7 @@ def read_record(package: Package) -> tuple[str, dict[str, Any]]:
         record = json.loads("".join(str(row[0]) for row in package.stored(package.names[_NAME])))
         if record["format"] > FORMAT_VERSION:
             raise InputError(f"{package.label}: a newer excel-nn built this workbook. Upgrade excel-nn.")
-        return str(record["template"]), dict(record["spec"])
+        lacks_practice = record["format"] < 2 and record["template"] in _WITH_PRACTICE_SINCE_2
+        return str(record["template"]), dict(record["spec"]) | ({"practice": False} if lacks_practice else {})
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{package.label}: its hidden sheet 'excel-nn' has been altered. Build it again.") from error

@@ -58,12 +58,17 @@ class Net:
 
 
 class Forward:
-    """`feeds` are the inputs of each layer, and `total` is the output node's sum. `compact` gives a node one cell."""
+    """`feeds` are the inputs of each layer, and `total` is the output node's sum.
 
-    def __init__(self, net: Net, weights: Iterable[Cell], inputs: Cells, compact: bool = False) -> None:
+    `compact` gives a node one cell. `upright` says that each hidden layer is laid out as a column.
+    """
+
+    def __init__(
+        self, net: Net, weights: Iterable[Cell], inputs: Cells, compact: bool = False, upright: bool = False
+    ) -> None:
         self.net, self.layers = net, net.nodes(weights)
-        if inputs.width == 1:
-            self.layers[0] = [node._replace(weights=Cells.column(node.weights)) for node in self.layers[0]]
+        for depth in range(len(self.layers) if upright else inputs.width == 1):
+            self.layers[depth] = [node._replace(weights=Cells.column(node.weights)) for node in self.layers[depth]]
         self.feeds, self.sums = [inputs], []
         self.cells: list[Cell] = []
         for nodes in self.layers[:-1]:
@@ -73,7 +78,7 @@ class Forward:
                 sums, outputs = layer(self.feeds[-1], nodes, net.activation, (FORWARD, OUTPUT))
                 self.sums.append(sums)
                 self.cells.extend(sums)
-            self.feeds.append(outputs)
+            self.feeds.append(Cells.column(outputs) if upright else outputs)
             self.cells.extend(outputs)
         self.total = Cell(self.layers[-1][0].sum(self.feeds[-1]), FORWARD)
         self.cells.append(self.total)

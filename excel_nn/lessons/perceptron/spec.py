@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.errors import InputError
-from excel_nn.lessons.common.lesson import NOTICE, Inputs, Results, obeying
+from excel_nn.lessons.common.lesson import NOTICE, Inputs, Practised, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import Classifier, ClassLabel, Point
 from excel_nn.lessons.perceptron.neuron import NeuronLesson
@@ -33,7 +33,7 @@ def _affordable_epochs(keys: dict[str, Any]) -> int:
     return min(_USUAL_EPOCHS, max(_FEWEST_EPOCHS, _USUAL_FORMULAS // _formulas_per_epoch(keys["samples"])))
 
 
-class Perceptron(NeuronLesson, Classifier):
+class Perceptron(NeuronLesson, Classifier, Practised):
     use_bias: Annotated[int, obeying(Switch())] = 0
     scaling: Literal["none", "standard"] = "none"
     order: Literal["given", "mixed"] = "given"

@@ -22,12 +22,12 @@ from excel_nn.lessons.common.samples import MEASUREMENT
 from excel_nn.lessons.common.scaling import Scaler
 from excel_nn.lessons.common.scatter import class_scatter
 from excel_nn.lessons.rbf.decision_map import DecisionMap
-from excel_nn.lessons.rbf.voting import Vote, exponent
+from excel_nn.lessons.rbf.voting import Vote, class_sum, exponent
 from excel_nn.locales import _, number
 from excel_nn.models.rbf import telling_features
 from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, theme
 from excel_nn.sheet.charts import zoomed_axis
-from excel_nn.sheet.functions import EXP, IF, INDEX, MAX, MIN, OFFSET, SUMIF
+from excel_nn.sheet.functions import EXP, IF, INDEX, MAX, MIN, OFFSET
 from excel_nn.sheet.layout import Column
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class RbfSheets:
         exponents = (exponent(neuron, self.point, self.sigma, spec.scaling) for neuron in scaled[1:])
         self.exponents = Cells.column(exponents, theme.NUMBER.digits(3))
         self.activations = book.name("activations", Cells.column(map(EXP, self.exponents), theme.RESULT.digits(4)))
-        sums = (SUMIF(self.classes, each, self.activations) for each in self.numbers)
+        sums = (class_sum(self.classes, each, self.activations) for each in self.numbers)
         self.sums = book.name("class_sums", Cells.column(sums, theme.RESULT.digits(4)))
         self.vote = Vote(self.exponents, self.classes, self.numbers)
         book.name("class_shares", self.vote.shares)

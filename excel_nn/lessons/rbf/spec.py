@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import NOTICE, Inputs, Results, obeying
+from excel_nn.lessons.common.lesson import NOTICE, Inputs, Practised, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import PER_SAMPLE, Classifier, ClassLabel, FeatureNames, Point, Samples
 from excel_nn.lessons.rbf import decision_map
@@ -31,7 +31,7 @@ def _best_sigma(keys: dict[str, Any]) -> float:
     return rbf.best_sigma(_scaled(keys["samples"], keys["scaling"]), _class_numbers(keys["classes"]))
 
 
-class Rbf(Classifier):
+class Rbf(Classifier, Practised):
     samples: Samples
     classes: Annotated[list[ClassLabel], PER_SAMPLE]
     unknown_sample: Point

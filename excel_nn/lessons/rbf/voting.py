@@ -12,6 +12,14 @@ def exponent(sample: Cells, point: Cells, sigma: Cell, scaling: Scaling) -> Expr
     return -SUMXMY2(sample, point) / (2 * sigma**2)
 
 
+def class_sum(classes: Cells, number: Cell | float, activations: Cells) -> Expr:
+    return SUMIF(classes, number, activations)
+
+
+def winner(scores: Cells) -> Expr:
+    return MATCH(MAX(scores), scores, 0)
+
+
 class Vote:
     """Each neuron's φ is taken as a share of the nearest one's: far from all samples, φ itself is 0.
 
@@ -23,7 +31,7 @@ class Vote:
         self.largest = Cell(MAX(exponents), theme.NUMBER.digits(3))
         relative = (EXP(each - self.largest) for each in exponents)
         self.relative = Cells(relative, exponents.width, theme.NUMBER.digits(4))
-        shares = (SUMIF(classes, number, self.relative) / SUM(self.relative) for number in numbers)
+        shares = (class_sum(classes, number, self.relative) / SUM(self.relative) for number in numbers)
         self.shares = Cells(shares, numbers.width, theme.RESULT.percent())
-        top = MAX(self.shares)
-        self.winner = Cell(IF(SUMPRODUCT((self.shares > top - TIE) * 1) > 1, 0, MATCH(top, self.shares, 0)))
+        is_tie = SUMPRODUCT((self.shares > MAX(self.shares) - TIE) * 1) > 1
+        self.winner = Cell(IF(is_tie, 0, winner(self.shares)))

@@ -7,8 +7,8 @@ from functools import reduce
 from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.locales import _, number
 from excel_nn.models.sigmoids.curve import LOG_OF_ZERO, Curve
-from excel_nn.sheet import Cell, Expr
-from excel_nn.sheet.functions import IF, LN
+from excel_nn.sheet import Cell, Cells, Expr
+from excel_nn.sheet.functions import IF, LN, SQRT, SUMSQ
 from excel_nn.sheet.rendering import render
 from excel_nn.xlsx import Area
 
@@ -29,6 +29,10 @@ def one_sigmoid(position: Expr, c1: Term, c2: Term, c3: Term) -> Expr:
 
 def curve_at(position: Expr, rows: Iterable[Iterable[Term]], baseline: Term) -> Expr:
     return _plus(reduce(_plus, (one_sigmoid(position, *row) for row in rows)), baseline)
+
+
+def root_mean_square(residuals: Cells, count: Term) -> Expr:
+    return SQRT(SUMSQ(residuals) / count)
 
 
 def equation(count: int, log_x: bool) -> str:

@@ -7,11 +7,11 @@ import numpy as np
 from excel_nn.catalog import template_defaults
 from excel_nn.lessons.common.page import chart_page, counting, legend, note, section
 from excel_nn.lessons.sigmoids.data import ANY_NUMBER, CurveData
-from excel_nn.lessons.sigmoids.formula import curve_at, equation, one_sigmoid, position_of
+from excel_nn.lessons.sigmoids.formula import curve_at, equation, one_sigmoid, position_of, root_mean_square
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Expr, Gap, Grid, Series, Stack, Text, phrase, theme
 from excel_nn.sheet.charts import round_axis
-from excel_nn.sheet.functions import AND, COUNT, IF, MAX, MIN, SQRT, SUMPRODUCT, SUMSQ
+from excel_nn.sheet.functions import AND, COUNT, IF, MAX, MIN, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
 
 COEFFICIENT_WIDTH = 88
@@ -26,7 +26,7 @@ class Front:
         misses = [y - fitted for y, fitted in zip(data.y, self.fitted, strict=True)]
         self.residuals = book.name("residuals", data.where_used(misses, theme.NUMBER.any_size(76)))
         answer, result = theme.ANSWER.any_size(COEFFICIENT_WIDTH), theme.RESULT.any_size(COEFFICIENT_WIDTH)
-        self.rmse = book.name("rmse", Cell(SQRT(SUMSQ(self.residuals) / data.count), answer))
+        self.rmse = book.name("rmse", Cell(root_mean_square(self.residuals, data.count), answer))
         variance = SUMPRODUCT(data.used * (data.ys - data.least_y - data.mean_rise) ** 2) / data.count
         self.r_squared = book.name("r_squared", Cell(1 - self.rmse**2 / variance, theme.RESULT.digits(4)))
         self.rows_used = book.name("rows_used", Cell(data.count, result))

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 
-from excel_nn.xlsx import Area
+from excel_nn.xlsx.area import Area
 
 # What a cell is known by: its constant, or the shape of its formula.
 Marks = Mapping[Area, Hashable]
@@ -21,7 +21,7 @@ class Alignment:
             if (other := names[1].get(name)) and (other.height, other.width) == (area.height, area.width)
             for before, after in zip(area.cells(), other.cells(), strict=True)
         }
-        self._sheets = _paired_sheets(*sheets, named)
+        self._sheets = self._paired_sheets(*sheets)
         self._pairs = dict(self._by_marks()) | named
         self._rows = self._offsets(lambda cell: cell.top)
         self._columns = self._offsets(lambda cell: cell.left)
@@ -52,30 +52,38 @@ class Alignment:
                 found.append(max(lines[line].items(), key=lambda vote: (vote[1], vote[0] == found[-1]))[0])
         return offsets
 
-    def _cell(self, cell: Area) -> Area:
+    def _paired_sheets(self, built: list[str], now: list[str]) -> dict[str, str]:
+        """A sheet is known by its title, or else by what is on it."""
+
+        def marks_on(sheet: str, marks: Marks) -> set[Hashable]:
+            return {mark for cell, mark in marks.items() if cell.sheet == sheet}
+
+        paired = {sheet: sheet for sheet in built}
+        spare = {sheet: marks_on(sheet, self._now) for sheet in now if sheet not in built}
+        for sheet in (sheet for sheet in built if sheet not in now and spare):
+            own = marks_on(sheet, self._built)
+            paired[sheet] = max(spare, key=lambda other: len(spare[other] & own) / len(spare[other] | own))
+            del spare[paired[sheet]]
+        return paired
+
+    def by_lines(self, cell: Area) -> Area:
+        """Where its row and its column have gone."""
         rows, columns = self._rows[cell.sheet], self._columns[cell.sheet]
-        row, column = (
-            cell.top + rows[min(cell.top, len(rows) - 1)],
-            cell.left + columns[min(cell.left, len(columns) - 1)],
-        )
-        voted = Area.cell(self._sheets[cell.sheet], row, column)
-        is_there = cell in self._built and self._now.get(voted) == self._built[cell]
-        # Cut and pasted, a cell goes its own way.
-        return voted if is_there else self._pairs.get(cell, voted)
+        down, across = rows[min(cell.top, len(rows) - 1)], columns[min(cell.left, len(columns) - 1)]
+        return Area.cell(self._sheets[cell.sheet], cell.top + down, cell.left + across)
+
+    def settle(self, cell: Area, place: Area) -> None:
+        self._known[cell] = place
 
     def __call__(self, area: Area) -> Area:
+        if area.size > 1:
+            first = self(Area.cell(area.sheet, area.top, area.left))
+            last = self(Area.cell(area.sheet, area.bottom, area.right))
+            return Area(first.sheet, first.top, first.left, max(first.top, last.top), max(first.left, last.left))
         if (known := self._known.get(area)) is None:
-            first = last = self._cell(Area.cell(area.sheet, area.top, area.left))
-            if area.size > 1:
-                last = self._cell(Area.cell(area.sheet, area.bottom, area.right))
-            known = Area(first.sheet, first.top, first.left, max(first.top, last.top), max(first.left, last.left))
+            known = self.by_lines(area)
+            if area not in self._built or self._now.get(known) != self._built[area]:
+                # Cut and pasted, a cell goes its own way.
+                known = self._pairs.get(area, known)
             self._known[area] = known
         return known
-
-
-def _paired_sheets(built: list[str], now: list[str], named: Mapping[Area, Area]) -> dict[str, str]:
-    """A sheet is known by its title; else by the names on it; else by its place among the rest."""
-    by_names = {before.sheet: after.sheet for before, after in named.items() if after.sheet not in built}
-    paired = by_names | {sheet: sheet for sheet in built if sheet in now}
-    spare = (sheet for sheet in now if sheet not in paired.values())
-    return {sheet: paired.get(sheet) or next(spare, sheet) for sheet in built}

@@ -1,0 +1,50 @@
+"""Marks and flags in words, in the language being spoken."""
+
+import re
+
+from excel_nn.classroom.marks import Flag, Status
+from excel_nn.lessons.exercises import Exercise
+from excel_nn.lessons.exercises.exercise import Task
+from excel_nn.lessons.exercises.paper import Paper
+from excel_nn.locales import _
+
+
+def tasks_of(exercise: Exercise) -> dict[str, Task]:
+    return {task.name: task for task in Paper(exercise, [1.0] * len(exercise.givens())).tasks}
+
+
+def status_name(status: Status) -> str:
+    return {
+        "right": _("right"),
+        "carried": _("right, after an earlier slip"),
+        "typed": _("typed number"),
+        "own_numbers": _("own numbers only"),
+        "wrong": _("wrong"),
+        "empty": _("empty"),
+        "review": _("to review"),
+    }[status]
+
+
+def advice(status: Status) -> str:
+    return {
+        "carried": _("Your formula is right. Its value is off only because of an earlier task."),
+        "typed": _("The number is right, but the task asks for a formula that refers to cells."),
+        "own_numbers": _("It is right for your numbers, but not for others. Refer to cells instead of typing numbers."),
+        "review": _("This could not be checked automatically. Your teacher will look at it."),
+    }.get(status, "")
+
+
+def flag_text(flag: Flag) -> str:
+    return {
+        "same_variant": _("The same variant was also handed in as {about}."),
+        "altered_givens": _("Givens were altered: {about}."),
+        "givens_of": _("The givens are those of {about}."),
+        "other_name": _("The name in it is now: {about}."),
+        "code_of": _("It also holds the code of {about}."),
+        "too_heavy": _("It needed too much time or memory."),
+    }[flag.kind].format(about=flag.about)
+
+
+def printable(text: str) -> str:
+    """A file's name may hold anything."""
+    return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "?", text)

@@ -1,0 +1,35 @@
+"""The sheet that a student gets, and the same sheet solved."""
+
+from excel_nn.lessons.common.page import add_page, note
+from excel_nn.lessons.exercises import Exercise
+from excel_nn.lessons.exercises.paper import Paper
+from excel_nn.locales import _
+from excel_nn.sheet import Book, Cell, Gap, Text, theme
+
+NAME, CODE = "student_name", "variant_code"
+
+
+def draw_worksheet(exercise: Exercise, is_solved: bool) -> tuple[Book, Paper]:
+    """With room for a name, a code and numbers, but none of them. Every given and every task has a defined name."""
+    book, paper = Book(), Paper(exercise, [1.0] * len(exercise.givens()))
+    for name, cell in [*paper.given.items(), *((task.name, task.cell) for task in paper.tasks)]:
+        book.name(name, cell)
+    if not is_solved:
+        paper.clear()
+    add_page(
+        book,
+        _("Exercise"),
+        (_("Solution") if is_solved else _("Exercise")) + ": " + exercise.title(),
+        Text(book.name(NAME, Cell("—", theme.HEADING))),
+        Text(_("Fill in the green cells with formulas that refer to the givens and to your earlier answers.")),
+        note(
+            _(
+                "Your formulas will be tried on other numbers too. "
+                "Use any free cell for workings, and leave the givens as they are."
+            )
+        ),
+        Gap(8),
+        paper.block(),
+        Text(book.name(CODE, Cell("—", theme.OVERFLOW))),
+    )
+    return book, paper

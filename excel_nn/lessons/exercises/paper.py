@@ -1,0 +1,53 @@
+"""An exercise laid out on a sheet: the givens on the left, and a row for each task."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from excel_nn.lessons.common.page import counting, section
+from excel_nn.lessons.exercises.exercise import Exercise
+from excel_nn.locales import _
+from excel_nn.sheet import Beside, Block, Cell, Cells, Grid, Operand, Stack, theme
+from excel_nn.sheet.layout import Column
+from excel_nn.sheet.measuring import text_width
+
+_GIVEN = replace(theme.NUMBER, fill=theme.PROMPT.fill, bold=True)
+_INDENT_PIXELS = 14
+_LABEL = replace(theme.LABEL, fill=theme.WHITE, border=theme.FAINT)
+_HINT = replace(_LABEL, colour=theme.MUTED, width=520)
+
+
+def _padded(labels: Iterable[str]) -> Cells:
+    listed = list(labels)
+    return Cells.column(
+        listed, replace(_LABEL, width=max(text_width(each, _LABEL) for each in listed) + _INDENT_PIXELS)
+    )
+
+
+class Paper:
+    """`blanks` hold the right formulas until they are cleared."""
+
+    def __init__(self, exercise: Exercise, numbers: Iterable[Operand]) -> None:
+        self._givens = exercise.givens()
+        self.given = {each.name: Cell(value, _GIVEN) for each, value in zip(self._givens, numbers, strict=True)}
+        self.tasks = exercise.tasks(self.given)
+        self.blanks = Cells.column(task.cell for task in self.tasks)
+        for cell in self.blanks:
+            cell.look, cell.guarded = theme.BLANK, True
+
+    def clear(self) -> None:
+        for cell in self.blanks:
+            cell.content = None
+
+    def block(self, beside_blanks: Sequence[Column] = (), *below: Block) -> Block:
+        labels = _padded(each.label for each in self._givens)
+        tasks = Grid.table(
+            (_("No."), counting(len(self.tasks))),
+            (_("Find"), _padded(task.label for task in self.tasks)),
+            (_("Formula"), self.blanks),
+            *beside_blanks,
+            (_("Hint"), Cells.column((task.hint for task in self.tasks), _HINT)),
+        )
+        return Beside(
+            section(_("Given"), Grid.table((_("What"), labels), (_("Value"), self.given.values()))),
+            Stack(section(_("Tasks"), tasks), *below),
+        )
