@@ -104,14 +104,14 @@ def _build(spec: Spec, path: Path) -> Built:
     lesson = spec.lesson
     with speaking(lesson.lang):
         drawn, expected = assemble(spec.template, lesson)
-        package, formulas = write(drawn)
+        written = write(drawn)
     with start("formualizer") as engine:
-        book = OpenBook(engine, package)
+        book = OpenBook(engine, written.package)
         # Taken first: comparing may step a circular workbook on.
-        finished, status = book.snapshot(), book.values("self_check_code")
-        problems = [*compare(lesson, drawn, book), *(f"{cell} shows {error}" for cell, error in book.errors())]
+        (finished, errors), status = written.calculated(book.read), book.values("self_check_code")
+        problems = [*compare(lesson, drawn, book), *errors]
     if problems or status != [MATCHES]:
         reason = problems[0] if problems else "its self-check fails"
         raise VerificationError(f"{path} was not written, because its formulas disagree with NumPy. {reason}.")
     write_whole(path, seal(finished).zip())
-    return Built(path, spec.template, lesson.lang, formulas, lesson.findings(expected), spec.selection)
+    return Built(path, spec.template, lesson.lang, written.formulas, lesson.findings(expected), spec.selection)

@@ -144,7 +144,7 @@ def problems(book):
 def one_sheet(block, book=None):
     book = book or Book()
     book.sheets.append(Sheet("Sheet", block))
-    return write(book)[0]
+    return write(book).package
 
 
 def calculated(package):

@@ -71,7 +71,7 @@ def test_references_use_names_and_cross_sheets():
     book = Book()
     rate, values = book.name("rate", Cell(2)), Cells.column([1, 2])
     book.sheets += [Sheet("Лист 1", Grid([[rate], *values.rows])), Sheet("Out", Grid([[Cell(rate * SUM(values))]]))]
-    assert dict(write(book)[0].formulas("Out")) == {(1, 2): "rate*SUM('Лист 1'!B2:B3)"}
+    assert dict(write(book).package.formulas("Out")) == {(1, 2): "rate*SUM('Лист 1'!B2:B3)"}
 
 
 def test_blocks_find_their_places():

@@ -139,9 +139,9 @@ def attempts(answers: Sequence[Value], rng: Generator) -> list[Any]:
     """What a student may type on a practice sheet: the answer, a number near it or far from it, a word, or nothing."""
 
     def attempt(answer: Value) -> Value:
-        choices: list[Value] = [None, "two", answer]
+        choices: list[Value] = [None, "two"]
         if isinstance(answer, float):
-            choices += [answer + miss for miss in (rng.uniform(-0.0015, 0.0015), rng.normal(0, 0.002), rng.normal())]
+            choices += [answer + miss for miss in (0, rng.uniform(-0.0015, 0.0015), rng.normal(0, 0.002), rng.normal())]
         return choices[rng.integers(len(choices))]
 
     return list(map(attempt, answers))

@@ -152,7 +152,7 @@ def _printer(exercise: Exercise) -> Callable[[Student, bool], Package]:
     @cache
     def form(lang: str, is_solved: bool) -> Package:
         with speaking(lang):
-            return write(draw_worksheet(exercise, is_solved)[0])[0]
+            return write(draw_worksheet(exercise, is_solved)[0]).package
 
     def print_paper(student: Student, is_solved: bool) -> Package:
         package = form(student.lang, is_solved)

@@ -40,8 +40,9 @@ def gradebook(key: Key, graded: Graded) -> Package:
     _draw_tasks(book, graded, labels, dict(zip(tasks, means, strict=True)))
     _draw_answers(book, graded, labels)
     _draw_absences(book, graded)
+    written = write(book)
     with start("formualizer") as engine:
-        return OpenBook(engine, write(book)[0]).snapshot()
+        return written.calculated(OpenBook(engine, written.package).read)[0]
 
 
 def _draw_points(book: Book, key: Key, graded: Graded, points: Cells, means: Cells) -> None:

@@ -25,8 +25,12 @@ def _lower(value: Any) -> Any:
 class FormualizerEngine:
     def open(self, package: Package) -> None:
         self._label = package.label
+        settings = formualizer.EvaluationConfig()
+        settings.enable_parallel = False  # Formulas that form a chain run slower on several threads.
         try:
-            self._book = formualizer.Workbook.from_bytes(package.content)
+            self._book = formualizer.Workbook.from_bytes(
+                package.content, config=formualizer.WorkbookConfig(eval_config=settings)
+            )
         except (OSError, ValueError, RuntimeError, formualizer.ExcelEvaluationError) as error:
             raise package.unreadable() from error
         # Its own LOWER knows only the Latin alphabet.

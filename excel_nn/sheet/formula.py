@@ -159,10 +159,10 @@ class Cells(Expr):
     @property
     def area(self) -> Area:
         first, last = self._flat[0].area, self._flat[-1].area
-        area = Area(first.sheet, first.top, first.left, last.bottom, last.right)
-        if (last.sheet, area.width, area.height * area.width) != (first.sheet, self.width, len(self)):
+        (sheet, top, left, _, _), (other, _, _, bottom, right) = first, last
+        if other != sheet or right - left + 1 != self.width or (bottom - top + 1) * self.width != len(self._flat):
             raise ValueError(f"The cells from {first} to {last} are used as a range but are laid out apart.")
-        return area
+        return Area(sheet, top, left, bottom, right)
 
     def __getitem__(self, index: int) -> Cell:
         return self._flat[index]

@@ -33,10 +33,10 @@ class Canvas:
     def put(self, cell: Cell, row: int, column: int, lines: int = 1) -> None:
         if hasattr(cell, "area"):
             raise ValueError(f"The cell at {cell.area} is placed twice; its echo() can stand elsewhere.")
-        cell.area = Area.cell(self.name, row, column)
+        cell.area = Area(self.name, row, column, row, column)
         self.cells.append(cell)
-        if (pixels := round(lines * cell.look.size * 1.65)) > self.row_pixels.get(row, ROW_PIXELS):
-            self.row_pixels[row] = pixels
+        if (pixels := lines * cell.look.size * 1.65) > ROW_PIXELS + 0.5:
+            self.row_pixels[row] = max(round(pixels), self.row_pixels.get(row, 0))
 
 
 class Block:

@@ -1,7 +1,7 @@
 """From a Book to cells with addresses and formulas with text."""
 
 from excel_nn.sheet.book import Book
-from excel_nn.sheet.formula import Expr, Operand
+from excel_nn.sheet.formula import Cell, Expr
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.rendering import render
 
@@ -15,9 +15,13 @@ def lay_out(book: Book) -> list[Canvas]:
 
 
 def formula_texts(book: Book, canvas: Canvas) -> dict[tuple[int, int], str]:
-    expressions: dict[tuple[int, int], Operand] = {
-        (cell.area.top, cell.area.left): book.guarded(cell.content) if cell.guarded else cell.content
-        for cell in canvas.cells
-        if isinstance(cell.content, Expr)
-    }
-    return render(expressions, canvas.name)
+    # The guard is the same around every formula, so it is rendered once.
+    (hole := Cell()).name = "{}"
+    guard = render({(0, 0): book.guarded(hole)}, canvas.name)[0, 0]
+    expressions, frames = {}, {}
+    for cell in canvas.cells:
+        if isinstance(cell.content, Expr):
+            expressions[at := cell.area[1:3]] = cell.content
+            if cell.guarded:
+                frames[at] = guard
+    return render(expressions, canvas.name, frames)

@@ -7,6 +7,7 @@ from typing import Literal
 
 FONT = "Calibri"
 ROW_PIXELS = 22
+POINTS_PER_PIXEL = 0.75
 SCREEN_PIXELS = 1290
 
 INK = "1F2933"

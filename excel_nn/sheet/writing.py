@@ -1,16 +1,17 @@
-"""From a Book to an .xlsx package through openpyxl. The formulas have no stored values yet."""
+"""From a Book to an .xlsx package, through openpyxl."""
 
 import io
 import zipfile
 from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
 from openpyxl.formatting.rule import Rule as FormatRule
 from openpyxl.packaging.custom import StringProperty
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-from openpyxl.styles.cell_style import StyleArray
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.workbook.defined_name import DefinedName
@@ -21,37 +22,64 @@ from openpyxl.writer.excel import ExcelWriter
 
 from excel_nn.locales import _
 from excel_nn.sheet.book import Book, Highlight, Input, Sheet
+from excel_nn.sheet.cell_writing import SheetRows
 from excel_nn.sheet.chart_writing import openpyxl_chart
-from excel_nn.sheet.formula import Cells, Expr, Reference, stored_number
+from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.placing import formula_texts, lay_out
 from excel_nn.sheet.rendering import render
 from excel_nn.sheet.rules import Anything, Rule
-from excel_nn.sheet.theme import FONT, ROW_PIXELS, Look
-from excel_nn.xlsx import Package, seal
+from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, Look
+from excel_nn.xlsx import Package, Rows, seal
 from excel_nn.xlsx.area import column_letters
-from excel_nn.xlsx.package import MAIN, escape
+from excel_nn.xlsx.package import MAIN
+from excel_nn.xlsx.storing import Reader, store_charts
 
 _MARGIN_PIXELS = 12
 _PIXELS_PER_CHARACTER = 7
-_POINTS_PER_PIXEL = 0.75
 _LONGEST_DROP_DOWN = 12
 _FIRST_FORMAT_ID = 500  # Clear of those that openpyxl gives to cells.
 _FIXED_DATE = datetime(2000, 1, 1)  # The same spec gives the same bytes.
 _FONT_ORDER = [MAIN + tag for tag in ("b", "sz", "color", "name", "family", "scheme")]
 
 
-def write(book: Book) -> tuple[Package, int]:
-    """Lay the book out, which can be done once. Give the file and the number of its formulas."""
-    canvases = lay_out(book)
+class Written:
+    """`package` has no stored values yet."""
+
+    def __init__(self, frame: Package, rows: dict[str, SheetRows], formulas: int) -> None:
+        self._frame, self._rows, self.formulas = frame, rows, formulas
+        self.package = self._filled({})
+
+    def _filled(self, values: dict[str, Rows]) -> Package:
+        frame = self._frame
+        sheets = {
+            part: self._rows[sheet].within(frame.parts[part], values.get(sheet)) for sheet, part in frame.sheets.items()
+        }
+        return Package(frame.parts | sheets, frame.label)
+
+    def calculated(self, read: Reader) -> tuple[Package, list[str]]:
+        """The file with a stored value in every formula cell and chart, and its error cells."""
+        values = {sheet: read(rows.area) for sheet, rows in self._rows.items()}
+        errors = (each for sheet, rows in self._rows.items() for each in rows.errors(values[sheet]))
+        return store_charts(self._filled(values), read), [f"{cell} shows {error}" for cell, error in errors]
+
+
+def write(book: Book) -> Written:
+    """Lay the book out, which can be done once."""
     workbook = Workbook()
-    workbook.remove(workbook.worksheets[0])
-    styles: dict[Look, Any] = {}
-    formulas = 0
-    for sheet, canvas in zip(book.sheets, canvases, strict=True):
-        worksheet = workbook.create_sheet(sheet.name)
-        formulas += _write_cells(worksheet, canvas, book, styles)
-        _arrange(worksheet, sheet, canvas)
+    sample = workbook.worksheets[0]
+    workbook.remove(sample)
+
+    @cache
+    def style_of(look: Look) -> int:
+        _style(cell := WriteOnlyCell(sample), look)
+        return int(cell.style_id)
+
+    rows, formulas = {}, 0
+    for sheet, canvas in zip(book.sheets, lay_out(book), strict=True):
+        texts = formula_texts(book, canvas)
+        rows[sheet.name], formulas = SheetRows(canvas, texts, style_of), formulas + len(texts)
+        _arrange(workbook.create_sheet(sheet.name), sheet, canvas)
     for name, cells in book.names.items():
         workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
     for entry in book.inputs.values():
@@ -64,31 +92,7 @@ def write(book: Book) -> tuple[Package, int]:
     if book.iterates:
         workbook.calculation.iterate = True
         workbook.calculation.iterateCount, workbook.calculation.iterateDelta = 100, 1e-9
-    return _save(workbook, book.title), formulas
-
-
-def _write_cells(worksheet: Worksheet, canvas: Canvas, book: Book, styles: dict[Look, Any]) -> int:
-    formulas = formula_texts(book, canvas)
-    look: Look | None = None
-    style: Any = None
-    for cell in canvas.cells:
-        at, content = (cell.area.top, cell.area.left), cell.content
-        written: Any = worksheet.cell(*at)
-        if isinstance(content, Expr):
-            written.value = "=" + formulas[at]
-        elif isinstance(content, str):
-            written.value = escape(content)
-            written.data_type = "s"  # Or "=1+1" would become a formula, and "#N/A" an error.
-        elif content is not None:
-            written.value = stored_number(content)
-        # Styling attribute by attribute costs more than all else together, and even hashing a look is slow.
-        if cell.look is not look:
-            look = cell.look
-            if (style := styles.get(look)) is None:
-                _style(written, look)
-                style = styles[look] = written._style
-        written._style = StyleArray(style)
-    return len(formulas)
+    return Written(_save(workbook, book.title), rows, formulas)
 
 
 def _style(cell: Any, look: Look) -> None:
@@ -107,12 +111,10 @@ def _style(cell: Any, look: Look) -> None:
 def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     for column, pixels in enumerate([_MARGIN_PIXELS, *sheet.body.widths], 1):
         worksheet.column_dimensions[column_letters(column)].width = round(pixels / _PIXELS_PER_CHARACTER, 2)
-    worksheet.sheet_format.defaultRowHeight = ROW_PIXELS * _POINTS_PER_PIXEL
+    worksheet.sheet_format.defaultRowHeight = ROW_PIXELS * POINTS_PER_PIXEL
     worksheet.sheet_format.customHeight = True
-    for row, pixels in canvas.row_pixels.items():
-        worksheet.row_dimensions[row].height = pixels * _POINTS_PER_PIXEL
     for area in canvas.merged:
-        worksheet.merge_cells(area.address())
+        worksheet.merged_cells.add(area.address())
     for chart, area in canvas.charts:
         worksheet.add_chart(openpyxl_chart(chart, area))
     if sheet.freeze_above is not None:

@@ -1,5 +1,6 @@
 """Writing values into a finished file: typed inputs, formula results and chart caches."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 
@@ -25,11 +26,14 @@ def store(package: Package, read: Reader, typed: Mapping[Area, Rows] | None = No
                 for row, column in area.positions():
                     _store_constant(_cell(root, row, column), rows[row - area.top][column - area.left])
         _store_results(root, sheet, read)
-    for part in package.parts:
-        if part.startswith("xl/charts/chart"):
-            changed[part] = package.xml(part)
-            _store_chart(changed[part], package, read)
-    return package.with_parts(changed)
+    return store_charts(package.with_parts(changed), read)
+
+
+def store_charts(package: Package, read: Reader) -> Package:
+    charts = {part: package.xml(part) for part in package.parts if re.fullmatch(r"xl/charts/chart\w*\.xml", part)}
+    for root in charts.values():
+        _store_chart(root, package, read)
+    return package.with_parts(charts)
 
 
 def _store_results(root: Element, sheet: str, read: Reader) -> None:
@@ -45,18 +49,20 @@ def _store_results(root: Element, sheet: str, read: Reader) -> None:
             _store_value(cell, rows[row - 1][column - 1])
 
 
-def _kind_and_text(value: Value) -> tuple[str, str]:
+def kind_and_text(value: Value) -> tuple[str, str]:
+    if type(value) is float:
+        return "n", repr(value).removesuffix(".0")
     if isinstance(value, bool):
         return "b", str(int(value))
     if isinstance(value, (float, int)):
-        return "n", repr(float(value)).removesuffix(".0")
+        return kind_and_text(float(value))
     if isinstance(value, CellError):
         return "e", value.code
     return "str", value or ""
 
 
 def _store_value(cell: Element, value: Value) -> None:
-    kind, text = _kind_and_text(value)
+    kind, text = kind_and_text(value)
     holder = next(cell.iterchildren(_VALUE), None)
     if holder is None:
         holder = etree.SubElement(cell, _VALUE)
@@ -97,7 +103,7 @@ def _store_chart(root: Element, package: Package, read: Reader) -> None:
             reference.insert(1, cache)
             etree.SubElement(cache, f"{_CHART}ptCount", val=str(area.size))
             for index, value in enumerate(value for row in read(area) for value in row):
-                found, text = _kind_and_text(value)
+                found, text = kind_and_text(value)
                 if found == "n" or kind == "str":
                     point = etree.SubElement(cache, f"{_CHART}pt", idx=str(index))
                     etree.SubElement(point, f"{_CHART}v").text = text
