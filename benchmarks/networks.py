@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from excel_nn.lessons.network.training import rows_held_out
 from excel_nn.specs import Source
-from excel_nn.tables import Hints, labelled, read_table
+from excel_nn.tables import Hints, Limits, labelled, read_table
 
 SEEDS = range(10)
 # As it comes, and small but trained to convergence.
@@ -56,7 +56,7 @@ def main() -> None:
         for name in ("iris", "breast_cancer", "digits", "diabetes")
     }
     if path:
-        data = labelled(read_table(path, 1000, Hints()), "species", PENGUIN_FEATURES)
+        data = labelled(read_table(path, Limits(1000), Hints()), "species", PENGUIN_FEATURES)
         sets["penguins"] = np.array(data.samples), np.array(data.labels)
     print("| Data | `network` | Default MLP | 8 nodes | Times faster than each |\n|---|---|---|---|---|")
     one_split(*sets["iris"], True, 0)  # Loads the libraries.

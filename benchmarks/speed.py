@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+from editing import edit_times
 
 EXCEL_NN = [sys.executable, "-m", "excel_nn"]
 RUNS = 3
@@ -70,7 +71,7 @@ def seconds(folder: Path, commands: list[Command], runs: int = RUNS) -> float:
 
 
 def show(job: str, ours: float, theirs: float) -> None:
-    print(f"| {job} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} |", flush=True)
+    print(f"| {job} | {ours:.3g} s | {theirs:.3g} s | {theirs / ours:.1f} |", flush=True)
 
 
 def write_table(path: Path, rows: int) -> None:
@@ -113,7 +114,8 @@ def main() -> None:
         # Making the profile is not part of the race.
         subprocess.run([*office, "--terminate_after_init"], check=True, capture_output=True)
         print("| Job | excel-nn | Instead | Ratio |\n|---|---|---|---|")
-        show("`list`", seconds(folder, [[*EXCEL_NN, "list"]]), seconds(folder, [python("import openpyxl")]))
+        for word in ("--help", "list"):
+            show(f"`{word}`", seconds(folder, [[*EXCEL_NN, word]], 9), seconds(folder, [python("import openpyxl")], 9))
         for rows in (50, 100_000):
             compare_fit(folder, rows)
         for epochs in (15, 160, 1600):
@@ -121,6 +123,8 @@ def main() -> None:
         for rows in (300, 3000):
             write_table(folder / "table.csv", rows)
             compare(folder, convert, ["rbf", "--data", "table.csv"], "sigma", "predicted_class")
+    for row in edit_times():
+        show(*row)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from excel_nn.locales import LANGUAGES, speaking
 from excel_nn.memory import collector_paused
 from excel_nn.sheet.writing import write
 from excel_nn.specs import DataKeys, Source, Spec
-from excel_nn.tables import Selection
+from excel_nn.tables import Selection, origin_of
 from excel_nn.xlsx.seal import refuse_to_replace_work, seal
 
 ALL_LANGUAGES = "all"
@@ -70,7 +70,11 @@ def refuse_to_replace_data(path: Path, data: Path) -> None:
 
 def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes_only: bool) -> dict[Path, Spec]:
     """One table cannot suit every template, so unless templates are named it goes to the two simple classifiers."""
-    settings = {key: _plain(value) for key, value in given.items() if value is not None}
+    settings = {
+        key: _plain(origin_of(value) if key == "data" and not isinstance(value, str) else value)
+        for key, value in given.items()
+        if value is not None
+    }
     variants: dict[str, dict[str, Any]] = {"": settings}
     if settings.get("lang") == ALL_LANGUAGES:
         variants = {language: settings | {"lang": language} for language in LANGUAGES}

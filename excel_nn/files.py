@@ -1,5 +1,6 @@
 """Reading and writing whole files, with errors that name them."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from excel_nn.errors import InputError
 PathLike = str | os.PathLike[str]
 
 MAX_BYTES = 50_000_000
+# How an .xls file starts, and an encrypted .xlsx.
+COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 
 
 def several(given: Iterable[PathLike] | PathLike) -> list[str]:
@@ -27,16 +30,28 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    return decoded(read_bytes(path), path)
+
+
+def decoded(content: bytes, label: object, encoding: str = "") -> str:
     import chardet
 
-    content = read_bytes(path)
     # Unrestricted detection garbles short files.
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "kz1048"]
-    encoding = chardet.detect(content, include_encodings=encodings, max_bytes=MAX_BYTES)["encoding"]
+    known = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "kz1048"]
     try:
-        return content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: this is not readable text. Save it as UTF-8.") from error
+        found = encoding or chardet.detect(content, include_encodings=known, max_bytes=MAX_BYTES)["encoding"]
+        return content.decode(found or "utf-8").removeprefix("\ufeff")
+    except LookupError as error:
+        raise InputError(f"There is no encoding '{encoding}'. Name one such as utf-8, cp1251 or koi8-r.") from error
+    except UnicodeError as error:
+        raise InputError(f"{label}: this is not readable {encoding or 'as'} text. Save it as UTF-8.") from error
+
+
+def lock_file(path: Path) -> Path | None:
+    """What Excel or LibreOffice keeps beside a file while it is open."""
+    real = path.resolve()
+    locks = real.with_name(f"~${real.name}"), real.with_name(f".~lock.{real.name}#")
+    return next(filter(os.path.exists, locks), None)
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -44,6 +59,9 @@ def write_whole(path: Path, content: bytes) -> None:
     target = path.resolve()
     draft = target.with_name(f".excel-nn-{os.getpid()}.tmp")
     try:
+        # A rename would pass over the file's own protection.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "it is read-only")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(content)

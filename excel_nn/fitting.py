@@ -11,10 +11,11 @@ from excel_nn.errors import InputError, unknown
 from excel_nn.files import PathLike, read_text
 from excel_nn.lessons.sigmoids.formula import pasteable
 from excel_nn.locales import LANGUAGES, speaking
+from excel_nn.memory import collector_paused
 from excel_nn.models.sigmoids.curve import MAX_SIGMOIDS, Curve
 from excel_nn.models.sigmoids.fit import MAX_FITTED_ROWS, Fit, fit_sigmoids
 from excel_nn.models.sigmoids.trial import STEPS
-from excel_nn.tables import Hints, Paired, Selection, XKind, paired, read_table
+from excel_nn.tables import Hints, Limits, Origin, Paired, Selection, XKind, origin_of, paired, read_table
 
 _OTHER_FILES = (".xls", ".xlsm", ".ods", ".csv", ".json", ".txt")
 
@@ -30,8 +31,9 @@ class Fitted:
     path: Path | None
 
 
+@collector_paused()
 def fit(
-    data: PathLike,
+    data: PathLike | Any,
     output: PathLike | None = None,
     *,
     x: str = "",
@@ -48,22 +50,30 @@ def fit(
     decimal: str = "auto",
     header: bool | None = None,
     dates: str = "auto",
+    encoding: str = "",
 ) -> Fitted:
     """Fit the columns `x` and `y` of a table, as `fit_sigmoids` does. `output` gets a `sigmoid-fit` workbook.
 
     `start` may also be a file that holds what `excel-nn fit --json` printed.
     """
-    path, lang = Path(data), lang.lower()
+    path, lang = origin_of(data), lang.lower()
     if lang not in LANGUAGES:
         raise InputError(f"There is {unknown('language', lang, LANGUAGES)}")
     earlier = start if isinstance(start, Curve | None) else _saved_curve(Path(start))
     if output is not None and Path(output).suffix.lower() in _OTHER_FILES:
         raise InputError(f"{output}: the workbook can be written only as .xlsx.")
-    table = read_table(path, MAX_FITTED_ROWS, Hints(sheet, decimal, header, dates))
+    table = read_table(path, Limits(MAX_FITTED_ROWS), Hints(sheet, decimal, header, dates, encoding))
     points = paired(table, x, table.split_names(y))
     try:
         curve = fit_sigmoids(
-            points.x, points.y, sigmoids, method=method, log_x=log_x, seed=seed, steps=steps, start=earlier
+            np.array(points.x),
+            np.array(points.y),
+            sigmoids,
+            method=method,
+            log_x=log_x,
+            seed=seed,
+            steps=steps,
+            start=earlier,
         )
     except InputError as error:
         raise InputError(
@@ -88,11 +98,12 @@ def _saved_curve(path: Path) -> Curve:
     return curve
 
 
-def _write_workbook(curve: Fit, points: Paired, data: Path, output: Path, force: bool, **keys: Any) -> Path:
+def _write_workbook(curve: Fit, points: Paired, data: Origin, output: Path, force: bool, **keys: Any) -> Path:
     from excel_nn.building import build, refuse_to_replace_data
 
     path = output if output.suffix.lower() == ".xlsx" else output / "sigmoid-fit.xlsx"
-    refuse_to_replace_data(path, data)
+    if isinstance(data, Path):
+        refuse_to_replace_data(path, data)
     keys |= {"data_x": curve.x, "data_y": curve.y, "log_x": curve.log_x, "x_kind": points.x_kind, "practice": False}
     keys |= {"x_name": points.selection.features[0], "y_name": points.selection.target}
     return build(

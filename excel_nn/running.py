@@ -11,6 +11,7 @@ from excel_nn.engines.open_book import flatten
 from excel_nn.errors import InputError
 from excel_nn.files import PathLike, several, write_whole
 from excel_nn.xlsx import Package, Value, why_unevaluated
+from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
 _BOOKKEEPING = ("excel_nn_record", "inputs_ok", "input_problem", "self_check_code", "practice_")
@@ -77,6 +78,7 @@ def run(
             raise InputError(f"{package.label}: {complaint}")
         results = {name: workbook[name] for name in names}
         if destination:
+            _refuse_to_store_unevaluated(workbook.opened, engine)
             copy = workbook.opened.snapshot()
             # A copy of somebody's edited workbook is their work too.
             write_whole(destination, (seal(copy) if is_sealed(package) else copy).zip())
@@ -89,6 +91,15 @@ def _padded(package: Package, name: str, values: object) -> list[Value]:
     missing = area.size - len(flat)
     is_ours = "excel_nn_record" in package.names
     return flat + [None] * missing if missing > 0 and is_ours and package.may_be_empty(area) else flat
+
+
+def _refuse_to_store_unevaluated(book: OpenBook, engine: str) -> None:
+    """An engine's #NAME? must not take the place of a value that Excel knew."""
+    for cell, error in book.errors():
+        if error.code == "#NAME?" and Contents.of(book.package).values.get(cell) != error:
+            raise InputError(
+                f"{book.package.label}: {engine} cannot evaluate {cell}, so no copy was written. Try another --engine."
+            )
 
 
 def _destination(book: Path, output: Path, force: bool) -> Path:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, InstanceOf, ValidationError
 
 from excel_nn.catalog import list_templates, template_defaults, template_name
 from excel_nn.errors import InputError, unknown
@@ -14,7 +14,8 @@ from excel_nn.files import PathLike, read_text
 from excel_nn.lessons import Lesson, lesson_type
 from excel_nn.lessons.common.lesson import FromTable, Practised
 from excel_nn.lessons.common.record import read_record
-from excel_nn.tables import Hints, Selection, read_table
+from excel_nn.memory import collector_paused
+from excel_nn.tables import Frame, Hints, Limits, Selection, origin_of, read_table
 from excel_nn.xlsx import Package
 
 AUTO = "auto"
@@ -25,17 +26,21 @@ Model = TypeVar("Model", bound=BaseModel)
 class DataKeys(BaseModel):
     """Where a user's table is and how to read it. None of this goes into the workbook."""
 
-    data: str = ""
+    data: str | InstanceOf[Frame] = ""
     target: str | int = ""
     features: list[str | int] | str = []
     sheet: str | int = ""
     decimal: Literal["auto", "point", "comma"] = "auto"
     header: bool | None = None
     dates: Literal["auto", "day-first", "month-first"] = "auto"
+    encoding: str = ""
 
+    @collector_paused()
     def read(self, kind: type[Lesson]) -> FromTable:
-        hints = Hints(str(self.sheet), self.decimal, self.header, self.dates)
-        table = read_table(Path(self.data), kind.most_rows, hints)
+        assert kind.limits
+        hints = Hints(str(self.sheet), self.decimal, self.header, self.dates, self.encoding)
+        limits = Limits(kind.limits.rows, advice=kind.limits.advice) if self.features else kind.limits
+        table = read_table(origin_of(self.data), limits, hints)
         features = table.split_names(self.features) if isinstance(self.features, str) else self.features
         return kind.from_table(table, str(self.target), [str(name) for name in features])
 
@@ -75,14 +80,14 @@ class Source:
 
     def known_keys(self) -> list[str]:
         kind = lesson_type(self.template)
-        return [*kind.model_fields, *(DataKeys.model_fields if kind.most_rows else ())]
+        return [*kind.model_fields, *(DataKeys.model_fields if kind.limits else ())]
 
     def settle(self, settings: Mapping[str, Any]) -> Spec:
         """Settings win over the user's file, which wins over the template's."""
         kind = lesson_type(self.template)
         defaults = template_defaults(self.template)
         for key in self.keys | dict(settings):
-            if key == "data" and not kind.most_rows:
+            if key == "data" and not kind.limits:
                 raise InputError(f"{self.label}: data: the {self.template} template takes no data file.")
             if key not in self.known_keys():
                 raise InputError(f"{self.label}: {unknown('key', key, self.known_keys())}")
@@ -103,9 +108,8 @@ class Source:
         # Whoever brings a table wants a model, not exercises.
         automatic = data.automatic | ({"practice": False} if issubclass(kind, Practised) else {})
         keys |= data.filled | {key: value for key, value in automatic.items() if key not in chosen}
-        return Spec(
-            self.template, validated(kind, keys, f"{self.label} on {where.data}"), data.selection, Path(where.data)
-        )
+        lesson = validated(kind, keys, f"{self.label} on {where.data}")
+        return Spec(self.template, lesson, data.selection, Path(where.data) if isinstance(where.data, str) else None)
 
 
 def recorded_lesson(package: Package) -> tuple[str, Lesson]:

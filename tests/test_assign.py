@@ -155,6 +155,12 @@ def test_file_names_are_always_safe_and_distinct(people):
         "sep=;\nФамилия;Имя;Отчество\nAa;Bb;\nCc;Dd;Ee",
         "ID\tFirst Name\tLAST_NAME\n7\tAa\tBb\n8\tCc Dd\tEe",
         "Name,Surname\nAa,Bb\nCc Dd,Ee",
+        "Список 9А класса\n№;ФИО ребенка;Дата рождения\n1;Aa Bb;01.02.2010\n2;Cc Dd Ee;02.02.2010\n;Итого: 2;",
+        "Student First Name,Legal Surname,Gender\nAa,Bb,F\nCc Dd,Ee,M",
+        '"Last Name, First Name",Gender\nAa Bb,F\nCc Dd Ee,M',
+        "Ф. И. О. (полностью)\n1.Aa Bb\n2 Cc Dd Ee",
+        "Аты;Жөні\nAa;Bb\nCc Dd;Ee",
+        "Class list\nAa Bb;01.02.2010\nCc Dd Ee;02.02.2010",
         "Оқушының аты-жөні\nAa Bb\nCc Dd Ee",
     ],
 )
@@ -175,6 +181,7 @@ def test_a_roster_in_a_spreadsheet_and_a_comma_in_a_name(here):
     ("lines", "cause"),
     [
         ([], "from 1 to 1,000"),
+        (["9A", "Who,Born", "Aa,2010", "Bb,2011"], "line 2: which column"),
         (["Who,Group", "Aa,7"], "Add --column"),
         (["Name,Language", "Aa,Klingon"], "line 2: no language 'Klingon'"),
         ([f"Student {number}" for number in range(1001)], "1,001"),

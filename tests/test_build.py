@@ -119,6 +119,18 @@ def test_somebodys_work_is_replaced_only_by_force(here, write):
     assert excel_nn.check(excel_nn.build("layer", force=True).path).passed
 
 
+def test_a_workbook_that_is_open_or_read_only_is_left_alone(here, monkeypatch):
+    before = excel_nn.build("layer").path.read_bytes()
+    (here / "~$layer.xlsx").touch()
+    with pytest.raises(InputError, match="it is open in a spreadsheet"):
+        excel_nn.build("layer", inputs=[0, 0])
+    # Root may write to anything.
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    with pytest.raises(InputError, match="read-only"):
+        excel_nn.build("layer", inputs=[0, 0], force=True)
+    assert (here / "layer.xlsx").read_bytes() == before
+
+
 def test_the_data_file_is_never_the_output(here):
     book = openpyxl.Workbook()
     for line in TABLE.splitlines():

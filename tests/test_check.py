@@ -94,6 +94,12 @@ def test_faults_that_the_present_inputs_hide(built, here, name, change):
     assert only_problem(with_formula(package, cell, change)).cell == str(cell)
 
 
+def test_a_fault_that_shows_only_at_one_value_of_an_input(built, here):
+    package = Package.open(built("activation").path)
+    cell = list(package.area("step_values").cells())[83]
+    assert only_problem(with_formula(package, cell, lambda text: text.replace(">=", ">"))).cell == str(cell)
+
+
 def test_of_two_faults_the_one_upstream_comes_first(built, here):
     package = Package.open(built("perceptron-plane").path)
     early, late = first_cell(package, "trained_weights"), first_cell(package, "predictions")

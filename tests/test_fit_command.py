@@ -15,7 +15,7 @@ import excel_nn
 from excel_nn import InputError
 from excel_nn.engines import OpenBook
 from excel_nn.lessons import sigmoid_fit
-from excel_nn.tables import Hints, paired, read_table
+from excel_nn.tables import Hints, Limits, paired, read_table
 from excel_nn.xlsx import Package
 
 Y = [1.03, 1.09, 1.52, 2.95, 4.51, 4.93, 5.0, 4.98]
@@ -30,7 +30,7 @@ def write(folder, **columns):
 
 
 def points(path, x="", y=(), **hints):
-    return paired(read_table(path, 10**6, Hints(**hints)), x, y)
+    return paired(read_table(path, Limits(10**6), Hints(**hints)), x, y)
 
 
 @pytest.mark.parametrize(

@@ -120,15 +120,16 @@ def test_each_kind_of_answer(here):
         (f" {answers[0]}".replace(".", ","), "typed"),
         (answers[0] + 0.1, "wrong"),
         ("no idea", "wrong"),
+        (f"=ROUND({PERFECT[0][1:]}+0.004,3)", "right"),
         ("={input_1}/0", "wrong"),
         ("=NEURON({input_1})", "review"),
         ("={sum_1}+1", "review"),
         ("=[1]Other!A1", "review"),
-        ("=MEDIAN({input_1},2,9)", "review"),
+        ("=MEDIAN({input_1},92,99)", "review"),
         (" " + PERFECT[0], "review"),
     ]
     for index, (entry, _) in enumerate(kinds):
-        fill_in(handout, [entry, *PERFECT[1:]], Path(f"in/{index}.xlsx"))
+        fill_in(handout, [entry, *PERFECT[1:]], Path(f"in/{index:02}.xlsx"))
     hand_ins = excel_nn.grade("in", KEY).hand_ins
     assert [each.marks[0].status for each in hand_ins] == [status for _, status in kinds]
     assert {mark.points for each in hand_ins for mark in each.marks[1:]} == {1}
@@ -142,6 +143,21 @@ def test_a_slip_carried_through_by_hand_costs_once_and_blanks_cost_only_themselv
     assert (
         statuses(*excel_nn.grade("in", KEY).hand_ins).replace("carried", "right").startswith("wrong empty typed right")
     )
+
+
+def test_work_on_a_copy_of_the_sheet_and_a_draft_that_was_cut_aside(here):
+    (handout,) = class_of(1)
+    book = openpyxl.load_workbook(fill_in(handout, PERFECT, Path("work.xlsx")))
+    book.copy_worksheet(book.active)
+    for cell in blanks(book.active):
+        cell.value = None
+    Path("in").mkdir()
+    book.save("in/copy.xlsx")
+    book = openpyxl.load_workbook(fill_in(handout, PERFECT, Path("work.xlsx"), K30="=1"))
+    book.defined_names["last_output"].attr_text = "Exercise!$K$30"
+    book.save("in/cut.xlsx")
+    fill_in(handout, ["=K8", PERFECT[1], "=1/(1+EXP(-K8))", *PERFECT[3:]], Path("in/slip.xlsx"), K8=SLIP[0])
+    assert [each.points for each in excel_nn.grade("in", KEY).hand_ins] == [6, 6, 5]
 
 
 def test_altered_givens_are_flagged_and_the_keys_are_used(here):

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from support import cli, opened
+from support import cli, foreign, opened
 
 import excel_nn
 from excel_nn import InputError
@@ -99,3 +99,10 @@ def test_a_circular_workbook_goes_on_from_its_saved_weights(built, here, request
     excel_nn.run(built("perceptron-iterative").path, step * 2, output="two.xlsx", engine=name)
     results = excel_nn.run("two.xlsx", step, ["current_weights", "steps_taken"], engine=name)
     assert results == {"current_weights": pytest.approx([0.3, 0.3]), "steps_taken": 3}
+
+
+def test_a_copy_never_gets_an_engines_ignorance_as_a_stored_value(here):
+    (here / "book.xlsx").write_bytes(foreign({"A1": 1, "A2": ("=NOSUCH(A1)", 5)}).zip())
+    with pytest.raises(InputError, match="cannot evaluate Sheet!A2"):
+        excel_nn.run("book.xlsx", {"Sheet!A1": 2}, output="copy.xlsx")
+    assert not (here / "copy.xlsx").exists()

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from excel_nn import InputError
-from excel_nn.tables import Hints, labelled, read_table
+from excel_nn.tables import Hints, Limits, labelled, read_table
 
 CLEAN = "width,mass,kind\n1.5,1200,cat\n2.25,1350,cat\n-5.5,2400,dog\n6,2650,dog\n"
 SAMPLES = [[1.5, 1200], [2.25, 1350], [-5.5, 2400], [6, 2650]]
@@ -15,7 +15,7 @@ LABELS = ["cat", "cat", "dog", "dog"]
 
 
 def load(path, target="", features=(), **hints):
-    table = read_table(path, 10_000, Hints(**hints))
+    table = read_table(path, Limits(10_000), Hints(**hints))
     return labelled(table, target, table.split_names(features) if isinstance(features, str) else features)
 
 
@@ -87,7 +87,7 @@ def test_what_is_left_out_is_reported(read):
 
 
 def test_reading_stops_at_the_row_limit(read):
-    with pytest.raises(InputError, match="The limits are 10,000 rows"):
+    with pytest.raises(InputError, match="The limit is 10,000 rows"):
         read(CLEAN + "1,2,cat\n" * 20_000 + '"an open quote that is never reached,1,2\n1,2,3')
 
 

@@ -1,5 +1,6 @@
 """Checking a workbook of ours: against NumPy, against its formulas as built, and against its stored values."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -11,7 +12,7 @@ from excel_nn.checking.original import Change, Original
 from excel_nn.checking.report import Counts, Findings, counted, first_few
 from excel_nn.checking.stored import Recalculation
 from excel_nn.checking.suspects import Suspects, blamed
-from excel_nn.checking.variation import Edits, attempts, bold_edits, mild_edits, slipped_edits
+from excel_nn.checking.variation import Edits, as_built, attempts, bold_edits, mild_edits, slipped_edits
 from excel_nn.comparison import compare
 from excel_nn.engines import DEPENDABLE, OpenBook
 from excel_nn.errors import InputError
@@ -24,6 +25,7 @@ from excel_nn.xlsx.formula_text import Formula, functions_in
 _SEEDS_TRIED = 5
 # A rewritten formula is tried on as many sets of inputs as so many evaluations allow.
 _EVALUATIONS, _FEWEST_TRIALS, _MOST_TRIALS = 2_000_000, 20, 150
+_MOST_EDGES_SOUGHT = 3
 _CHAOS = (
     "At this learning rate training is chaotic, so NumPy vouches only for its early steps. "
     "The later formulas were compared with those as built."
@@ -116,13 +118,26 @@ class OwnCheck:
     def _run_trials(self, book: OpenBook) -> None:
         suspects, inputs, luck = self._suspects, self._original.drawn.inputs, np.random.default_rng(0)
         slips = islice(slipped_edits(inputs), 2 if all(change.is_guarded for change in suspects.open) else None)
-        for edits in chain(slips, islice(bold_edits(inputs), self._trial_count)):
+        for edits in chain(slips, self._at_their_edges(book), islice(bold_edits(inputs), self._trial_count)):
             if not suspects.open:
                 break
             self._apply(book, edits)
             if "practice_answers" in self._package.names:
                 self._apply(book, {"practice_blanks": attempts(book.values("practice_answers"), luck)})
             suspects.inspect(book, "changed inputs", is_trial=True)
+
+    def _at_their_edges(self, book: OpenBook) -> Iterator[Edits]:
+        """A comparison may go wrong only where an input equals the very number that it is compared with."""
+        inputs = self._original.drawn.inputs
+        dials = {self._package.names.get(name): name for name, entry in inputs.items() if not entry.values.ndim}
+        for change in self._suspects.open[:_MOST_EDGES_SOUGHT]:
+            formulas = [each for each in (change.was, change.now) if isinstance(each, Formula)]
+            cells = {area for each in formulas for area in each.reads if area.size == 1}
+            yield as_built(inputs)
+            values = {value for value in book.values_at(cells).values() if isinstance(value, float)}
+            for name in sorted(dials[cell] for cell in cells & dials.keys()):
+                near = sorted({value + step for value in values for step in (-1, 0, 1)})
+                yield from ({name: [value]} for value in near[:_FEWEST_TRIALS] if inputs[name].rule.admits(value))
 
     def _rewrites(self) -> list[str]:
         cells = [str(change.cell) for change in self._suspects.open]

@@ -18,6 +18,7 @@ from excel_nn.lessons.exercises import WITH_EXERCISES, Exercise, exercise_type
 from excel_nn.locales import LANGUAGES, language_code, speaking
 from excel_nn.sheet.writing import write
 from excel_nn.specs import Source
+from excel_nn.tables import Origin, origin_of
 from excel_nn.tables.roster import Pupil, read_roster
 from excel_nn.xlsx import Package, Value
 from excel_nn.xlsx.seal import holds_work, seal
@@ -32,6 +33,7 @@ class Handout:
     """`kept` says that the file had been edited, and so was left as it was."""
 
     student: str
+    identifier: str
     lang: str
     path: Path
     solution: Path
@@ -53,18 +55,19 @@ class Assigned:
 
 def assign(
     source: PathLike,
-    roster: PathLike,
+    roster: PathLike | Any,
     output: PathLike,
     *,
     key: PathLike | None = None,
     lang: str | None = None,
     column: str = "",
     sheet: str = "",
+    encoding: str = "",
     force: bool = False,
 ) -> Assigned:
     """Write a hand-out for each student into the folder `output`. Students who are in the key keep their numbers."""
     template, exercise, spec_lang = _exercise(Source.read(source), lang)
-    listed = read_roster(Path(roster), column, sheet)
+    listed = read_roster(origin := origin_of(roster), column, sheet, encoding)
     folder, key_path, solutions = _places(Path(output), key)
     is_first_run = not key_path.exists()
     fresh = Key(template=template, options=exercise.model_dump(), lang=spec_lang, students=[])
@@ -80,7 +83,7 @@ def assign(
         )
     known = len(book.students)
     book.lang = spec_lang if lang else book.lang
-    _enrol(book, listed.pupils, Path(roster), lang_is_given=bool(lang))
+    _enrol(book, listed.pupils, origin, lang_is_given=bool(lang))
     # First, since a hand-out whose key is lost cannot be graded.
     book.write(key_path)
     handouts, print_paper = [], _printer(exercise)
@@ -91,8 +94,8 @@ def assign(
             for path, is_solved, is_kept in zip(paths, (False, True), kept, strict=True):
                 if not is_kept:
                     write_whole(path, seal(print_paper(student, is_solved)).zip())
-            handouts.append(Handout(student.name, student.lang, *paths, index >= known, kept[0]))
-    left = [student.name for student in book.students if not student.on_roster]
+            handouts.append(Handout(student.name, student.identifier, student.lang, *paths, index >= known, kept[0]))
+    left = [book.called(student) for student in book.students if not student.on_roster]
     return Assigned(template, key_path, solutions, handouts, left, listed.lines_skipped)
 
 
@@ -117,7 +120,7 @@ def _places(output: Path, key: PathLike | None) -> tuple[Path, Path, Path]:
     return folder, key_path, solutions
 
 
-def _enrol(key: Key, pupils: list[Pupil], roster: Path, lang_is_given: bool) -> None:
+def _enrol(key: Key, pupils: list[Pupil], roster: Origin, lang_is_given: bool) -> None:
     """Find each pupil in the key, or add them. Of namesakes, those with the same identifier are paired first."""
     found: dict[Pupil, Student] = {}
     free = list(key.students)

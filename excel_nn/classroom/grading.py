@@ -39,7 +39,7 @@ def grade(
     hand_ins, unreadable = _marked(book, _files(several(places), but=[Path(key), folder]), path)
     hand_ins = _in_roster_order(book, hand_ins)
     returned = {each.code for each in hand_ins}
-    missing = [student.name for student in book.students if student.on_roster and student.code not in returned]
+    missing = [book.called(student) for student in book.students if student.on_roster and student.code not in returned]
     graded = Graded(path, folder, hand_ins, missing, unreadable, _hardest(hand_ins))
     letters = feedback_files(book, graded)
     if not force:

@@ -3,8 +3,8 @@
 import io
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Hashable
-from itertools import pairwise
 from pathlib import Path
 
 from excel_nn.classroom.worksheet import draw_worksheet
@@ -21,6 +21,8 @@ from excel_nn.xlsx.opendocument import read_ods
 
 # A hand-out has 20 kB of XML. Pictures do not count: they are never unpacked.
 MAX_XML_BYTES = 20_000_000
+
+Places = dict[str, Area]
 
 
 def open_hand_in(path: Path) -> Contents:
@@ -55,16 +57,27 @@ class Form:
         texts = formula_texts(book, canvas)
         self.formulas = {name: splitter.formula(texts[self.places[name][1:3]], self.sheet) for name in self.tasks}
 
-    def locate(self, contents: Contents) -> dict[str, Area]:
-        """By the defined names, which follow inserted rows; but by the labels, if names are lost or out of order."""
+    def locate(self, contents: Contents) -> list[Places]:
+        """Each copy of the exercise in a file, the one with the most answers first.
+
+        A copy is found by its labels. The defined names come last, since they follow an answer that is cut aside.
+        """
         defined = ((name, Area.parse(contents.definitions.get(("", name), ""))) for name in self.places)
         named = {name: area for name, area in defined if area and area.size == 1}
-        blanks = [named[name] for name in self.tasks if name in named]
-        is_column = all((a.sheet, a.left) == (b.sheet, b.left) and a.top < b.top for a, b in pairwise(blanks))
-        if len(blanks) < len(self.tasks) or not is_column:
-            named = {name: area for name, area in named.items() if name not in self.tasks}
-        if len(named) == len(self.places):
-            return named
-        labels = {cell: value for cell, value in contents.values.items() if isinstance(value, str)}
-        moved = Alignment(self._labels, labels, ({}, {}), ([self.sheet], contents.sheets))
-        return {name: named.get(name) or moved.by_lines(area) for name, area in self.places.items()}
+        texts: dict[str, dict[Area, Hashable]] = defaultdict(dict)
+        for cell, value in contents.values.items():
+            if isinstance(value, str):
+                texts[cell.sheet][cell] = value
+        wanted, copies = set(self._labels.values()), []
+        for sheet, labels in texts.items():
+            if 2 * len(wanted & set(labels.values())) > len(wanted):
+                moved = Alignment(self._labels, labels, ({}, {}), ([self.sheet], [sheet]))
+                here = {name: area for name, area in named.items() if area.sheet == sheet and name not in self.tasks}
+                copies.append({name: here.get(name) or moved.by_lines(area) for name, area in self.places.items()})
+        if len(set(named.values())) == len(self.places) or not copies:
+            copies.append(self.places | named)
+
+        def answered(places: Places) -> int:
+            return sum(places[task] in contents.values or places[task] in contents.formulas for task in self.tasks)
+
+        return sorted(copies, key=answered, reverse=True)

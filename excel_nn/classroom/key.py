@@ -61,5 +61,10 @@ class Key(BaseModel):
         except (ValueError, KeyError, TypeError, ValidationError) as error:
             raise InputError(f"{path}: this is not a key that excel-nn assign wrote, or it is damaged.") from error
 
+    def called(self, student: Student) -> str:
+        """The name, and for namesakes what tells them apart."""
+        is_alone = sum(each.name == student.name for each in self.students) == 1
+        return student.name if is_alone else f"{student.name} ({student.identifier or student.file})"
+
     def write(self, path: Path) -> None:
         write_whole(path, self.model_dump_json(indent=1).encode() + b"\n")

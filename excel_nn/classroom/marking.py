@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 from random import Random
 
-from excel_nn.classroom.hand_in import Form
+from excel_nn.classroom.hand_in import Form, Places
 from excel_nn.classroom.key import Key, Student
 from excel_nn.classroom.marks import POINTS, Flag, Mark, Status
 from excel_nn.classroom.worksheet import CODE, NAME
@@ -49,13 +49,13 @@ class Examiner:
         """A file is known by its code, or if that is gone by its numbers."""
         coded = [self._by_code[text] for text in contents.values.values() if text in self._by_code]
         for lang in [student.lang for student in coded[:1]] or LANGUAGES:
-            places = self.form(lang).locate(contents)
+            places, *_ = copies = self.form(lang).locate(contents)
             givens = tuple(contents.values.get(places[given.name]) for given in self._key.exercise.givens())
             owner, at_its_place = self._by_givens.get(givens), self._by_code.get(contents.values.get(places[CODE]))
             if student := at_its_place or next(iter(coded), owner):
                 flags = [Flag("code_of", other.name) for other in coded if other is not student][:1]
                 flags += [Flag("givens_of", owner.name)] if owner and owner.givens != student.givens else []
-                return Script(self, student, self._key.exercise.answers(student.givens), contents, places, flags)
+                return Script(self, student, self._key.exercise.answers(student.givens), contents, copies, flags)
         return None
 
 
@@ -68,10 +68,13 @@ class Script:
         student: Student,
         answers: Numbers,
         contents: Contents,
-        places: Mapping[str, Area],
+        copies: list[Places],
         flags: list[Flag],
     ) -> None:
+        places = copies[0]
         self.student, self._answers, self._contents, self._places = student, answers, contents, places
+        # Work on a copy of the sheet may still read the givens of the original.
+        self._givens = {each[name]: name for each in reversed(copies) for name in student.givens}
         self._form, self._trials = examiner.form(student.lang), [(student.givens, answers), *examiner.trials]
         self._formula_cells = CellSet(contents.formulas)
         self.flags = flags
@@ -118,7 +121,10 @@ class Script:
         alone, whole = (self._cone(task, supplied) for supplied in (earlier, []))
         shown = self._shown[task] = whole.value(*self._trials[0])
         values = [alone.value(*trial) for trial in self._trials]
-        hits = [_is_near(value, answers[task]) for value, (_, answers) in zip(values, self._trials, strict=True)]
+        tolerance = _TYPED_TOLERANCE if alone.rounds else TOLERANCE
+        hits = [
+            _is_near(value, answers[task], tolerance) for value, (_, answers) in zip(values, self._trials, strict=True)
+        ]
         if all(hits):
             is_unaffected = why_unevaluated(shown) or _is_near(shown, values[0], _UNAFFECTED, relative=0)
             return "right" if is_unaffected or not self._has_slipped else "carried", ""
@@ -127,14 +133,19 @@ class Script:
             return "right", ""
         if reason := next(filter(None, map(why_unevaluated, values)), "") or alone.doubt:
             return "review", reason
-        if not formula.reads:
-            return "typed" if self._suits_own_numbers(task, shown) else "wrong", ""
-        return "own_numbers" if hits[0] else "wrong", ""
+        if hits[0] or self._suits_own_numbers(task, shown):
+            return "own_numbers" if formula.reads else "typed", ""
+        return "wrong", ""
 
     def _cone(self, task: str, supplied: list[str]) -> "_Cone":
         formulas, start = self._contents.formulas, self._places[task]
-        ends = {name: self._places[name] for name in [*self.student.givens, *supplied]}
-        found, pending, seen = {start: formulas[start]}, [start], {start, *ends.values()}
+        ends = self._givens | {self._places[name]: name for name in supplied}
+        for name in supplied:
+            # An answer that only points at a working cell is that cell.
+            earlier = formulas.get(self._places[name])
+            if earlier and earlier.shape == "_cell0" and earlier.reads[0] not in self._places.values():
+                ends.setdefault(earlier.reads[0], name)
+        found, pending, seen = {start: formulas[start]}, [start], {start, *ends}
         while pending:
             for cell in (cell for area in found[pending.pop()].needs for cell in self._formula_cells.within(area)):
                 if cell not in seen:
@@ -148,11 +159,12 @@ class _Cone:
     """The formulas behind one answer, down to the `ends`: the givens, and the earlier answers that are supplied."""
 
     def __init__(
-        self, cell: Area, formulas: dict[Area, Formula], ends: dict[str, Area], constants: Mapping[Area, Value]
+        self, cell: Area, formulas: dict[Area, Formula], ends: dict[Area, str], constants: Mapping[Area, Value]
     ) -> None:
         self._cell, self._formulas, self._ends, self._constants = cell, formulas, ends, constants
         self._dependencies = Dependencies(self._formulas)
         shapes = {formula.shape for formula in self._formulas.values()}
+        self.rounds = any("ROUND" in functions_in(shape) for shape in shapes)
         doubtful = {name.removeprefix("_XLFN.") for shape in shapes for name in functions_in(shape) - _TRUSTED}
         doubtful |= {"MATCH"} if any(map(_INEXACT_MATCH.search, shapes)) else set()
         self.doubt = f"it seems wrong, but Excel may treat {', '.join(sorted(doubtful))} otherwise" * bool(doubtful)
@@ -161,11 +173,13 @@ class _Cone:
         if self._dependencies.circular:
             return CellError("#NAME?", CIRCULAR)
         numbers = givens | answers
-        known: dict[Area, Value] = {cell: numbers[name] for name, cell in self._ends.items()}
+        known: dict[Area, Value] = {cell: numbers[name] for cell, name in self._ends.items()}
         calculator = Calculator(lambda cell: known[cell] if cell in known else self._constants.get(cell))
         for cell in self._dependencies.order:
             known[cell] = calculator.evaluate(cell, self._formulas[cell])
-        return known[self._cell]
+        # TRUE and "1" look like answers, and calculate as numbers do.
+        value = known[self._cell]
+        return float(value) if isinstance(value, bool) or value in ("-1", "0", "1", "2") else value
 
 
 def _is_near(value: Value, answer: Value, tolerance: float = TOLERANCE, relative: float = TOLERANCE) -> bool:

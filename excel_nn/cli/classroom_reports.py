@@ -1,5 +1,6 @@
 """What `assign` and `grade` print."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -15,9 +16,12 @@ def show_assigned(assigned: Assigned, as_json: bool) -> None:
         show_json(asdict(assigned))
         return
     new = [each.student for each in assigned.handouts if each.is_new]
-    echo(f"Hand-outs for {len(assigned.handouts):,} students are in {assigned.handouts[0].path.parent}.")
+    names = Counter(each.student for each in assigned.handouts)
+    namesakes = [each for each in assigned.handouts if names[each.student] > 1]
+    echo(f"Hand-outs: {len(assigned.handouts):,}, in {assigned.handouts[0].path.parent}.")
     lines: dict[str, Sequence[object]] = {
         "New": new,
+        "Namesakes": [f"{each.path.name} is for {each.identifier or 'the next of that name'}" for each in namesakes],
         "Edited, and so left as they are": [each.path.name for each in assigned.handouts if each.kept],
         "No longer on the roster, but still in the key": assigned.left,
         "Lines of the roster that hold no student": assigned.lines_skipped,

@@ -23,6 +23,7 @@ app = typer.Typer(
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that someone has edited or that is not ours.")]
 Sheet = Annotated[str | None, Option(help="The sheet that holds the table. Default: the first that does.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Of a text file, if its letters come out wrong.")]
 Decimal = Annotated[str | None, Option(metavar="point|comma", help="Settles a number such as 1,234.")]
 Header = Annotated[bool | None, Option(help="Settles whether the first row holds names.")]
 Dates = Annotated[str | None, Option(metavar="day-first|month-first", help="Settles a date such as 01/02/2026.")]
@@ -62,6 +63,7 @@ def build(
     target: Annotated[str | None, Option(metavar="COL", help="The column of classes, or y. Default: the last.")] = None,
     features: Annotated[str | None, Option(metavar="A,B", help="Or x. Default: all columns of measurements.")] = None,
     sheet: Sheet = None,
+    encoding: Encoding = None,
     decimal: Decimal = None,
     header: Header = None,
     dates: Dates = None,
@@ -72,7 +74,7 @@ def build(
 ) -> None:
     """Build workbooks. Each is compared with NumPy before it is written."""
     keys = dict(assignments(settings)) | _given(data=data, target=target, features=features, lang=lang)
-    keys |= _given(sheet=sheet, decimal=decimal, header=header, dates=dates)
+    keys |= _given(sheet=sheet, encoding=encoding, decimal=decimal, header=header, dates=dates)
     if clash := keys.keys() & {"sources", "output", "force"}:
         raise excel_nn.InputError(f"There is no key '{clash.pop()}' in any template. See excel-nn build --help.")
     with training_bar("loss") as bar, reporting_to(bar):
@@ -96,6 +98,7 @@ def fit(
     output: Annotated[Path | None, Option("--output", "-o", help="Also write a sigmoid-fit workbook.")] = None,
     lang: Annotated[str, Option(metavar="en|ru|kk", help="Of the workbook and the formula.")] = "en",
     sheet: Sheet = None,
+    encoding: Encoding = None,
     decimal: Decimal = None,
     header: Header = None,
     dates: Dates = None,
@@ -107,7 +110,9 @@ def fit(
 
     count = int(sigmoids) if sigmoids.isdecimal() else sigmoids.lower()
     options = _given(x=x, y=y, sigmoids=count, log_x=log_x, method=method.lower(), steps=steps, seed=seed, start=start)
-    options |= _given(lang=lang, force=force, sheet=sheet, decimal=decimal, header=header, dates=dates)
+    options |= _given(
+        lang=lang, force=force, sheet=sheet, encoding=encoding, decimal=decimal, header=header, dates=dates
+    )
     show_fitted(excel_nn.fit(data, output, **options), as_json)
 
 
@@ -174,13 +179,14 @@ def assign(
     lang: Annotated[str | None, Option(metavar="en|ru|kk", help="For those whom the roster gives none.")] = None,
     column: Annotated[str, Option(metavar="COL", help="The column of names, if its header is unusual.")] = "",
     sheet: Sheet = None,
+    encoding: Encoding = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write an exercise with its own numbers for each student, and the teacher's key and solutions."""
     from excel_nn.cli.classroom_reports import show_assigned
 
-    options = _given(key=key, lang=lang, column=column, sheet=sheet, force=force)
+    options = _given(key=key, lang=lang, column=column, sheet=sheet, encoding=encoding, force=force)
     show_assigned(excel_nn.assign(source, roster, output, **options), as_json)
 
 

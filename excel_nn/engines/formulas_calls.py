@@ -97,6 +97,8 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     general = partial(function, False) if extra else function
     if name == "INDEX":
         general = _whole_lines_refused(general)
+    if name in ("SUMIF", "AVERAGEIF") and len(operands) == 3:
+        general = _unequal_ranges_refused(general)
     if name in _PLAIN_OPERATORS | _PLAIN_FUNCTIONS and len(operands) in (1, 2):
         return _with_shortcut(_core(name, function), general, operands)
     if name == "IF" and len(operands) == 3:
@@ -174,6 +176,17 @@ def _whole_lines_refused(index: Callable[..., Any]) -> Callable[..., Any]:
         if any(type(number := bare(each)) in (float, int) and number == 0 for each in numbers):
             raise Unsupported("the engine lacks INDEX of a whole row or column")
         return index(cells, *numbers)
+
+    return call
+
+
+def _unequal_ranges_refused(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A spreadsheet stretches the second range to the shape of the first."""
+
+    def call(tested: Any, criterion: Any, summed: Any) -> Any:
+        if np.shape(tested) != np.shape(summed):
+            raise Unsupported("the engine lacks SUMIF and AVERAGEIF over ranges of different shapes")
+        return function(tested, criterion, summed)
 
     return call
 

@@ -9,7 +9,7 @@ from typing import Protocol
 from excel_nn.engines.base import start
 from excel_nn.engines.open_book import OpenBook
 from excel_nn.errors import InputError, unknown
-from excel_nn.files import write_whole
+from excel_nn.files import lock_file, write_whole
 from excel_nn.xlsx import Package, Rows, Value
 
 APPLICATIONS = ("excel", "libreoffice")
@@ -49,12 +49,10 @@ class _HiddenBook:
 
 
 def _refuse_if_open(path: Path) -> None:
-    real = path.resolve()
-    for lock in (real.with_name(f"~${real.name}"), real.with_name(f".~lock.{real.name}#")):
-        if lock.exists():
-            raise InputError(
-                f"{path}: it is open in a spreadsheet ({lock.name} says so). Close it there, or leave out --headless."
-            )
+    if lock := lock_file(path):
+        raise InputError(
+            f"{path}: it is open in a spreadsheet ({lock.name} says so). Close it there, or leave out --headless."
+        )
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from excel_nn.models.sigmoids.curve import measured, positions
 from excel_nn.models.sigmoids.in_cells import fit_in_cells
 from excel_nn.sheet import Cell, Cells, Expr, Rule, Text, theme
 from excel_nn.sheet.functions import EXP, IF, MAX, MIN, OR, SUMPRODUCT
+from excel_nn.tables import Limits
 
 USUAL_ROWS, MOST_ROWS = 200, 1000
 # Where the data leave a coefficient undetermined, rounding moves it far more than it moves the curve.
@@ -29,7 +30,7 @@ def _rows_enough(keys: dict[str, Any]) -> int:
 
 
 class SigmoidAutofit(CurveLesson):
-    most_rows = MOST_ROWS
+    limits = Limits(MOST_ROWS, advice="The command excel-nn fit takes more.")
 
     rows: Annotated[int, obeying(Rule(5, MOST_ROWS, whole=True))] = Field(
         default_factory=_rows_enough, validate_default=True

@@ -25,10 +25,11 @@ from excel_nn.models.sigmoids.curve import MAX_SIGMOIDS, Curve
 from excel_nn.models.sigmoids.fit import MAX_FITTED_ROWS, fit_sigmoids
 from excel_nn.sheet import Rule, theme
 from excel_nn.sheet.formula import stored_number
+from excel_nn.tables import Limits
 
 
 class SigmoidFit(CurveLesson, Practised):
-    most_rows = MAX_FITTED_ROWS
+    limits = Limits(MAX_FITTED_ROWS)
 
     sigmoids: Annotated[int, obeying(Rule(1, MAX_SIGMOIDS, whole=True))] | None = None
     method: Literal["best", "trial"]

@@ -35,7 +35,7 @@ def _passed_over(column: Column, is_first: bool) -> str:
     if (why := no_feature(column, is_first)) not in ("", NOT_NUMBERS):
         return why
     is_numeric = _holds_numbers(column)
-    gaps = list(map(lacks_number, column.entries)) if is_numeric else missing_labels(column)
+    gaps = column.gaps if is_numeric else missing_labels(column)
     if sum(gaps) > _MOST_GAPS_UNASKED * len(gaps):
         return f"empty in {sum(gaps):,} rows, which naming it in --features would drop"
     if is_numeric:
@@ -54,10 +54,7 @@ def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Ex
     """By default the target is the last column, and the features are all others that measure or categorise."""
     goal, chosen, reasons = choose_columns(table, target, features, _passed_over)
     is_numeric = {column: _holds_numbers(column, column is goal) for column in (*chosen, goal)}
-    gaps = (
-        map(lacks_number, column.entries) if numeric else missing_labels(column)
-        for column, numeric in is_numeric.items()
-    )
+    gaps = (column.gaps if numeric else missing_labels(column) for column, numeric in is_numeric.items())
     rows = [row for row, lacking in enumerate(zip(*gaps, strict=True)) if not any(lacking)]
 
     def values(column: Column) -> list[float] | list[Label]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from excel_nn.errors import InputError
-from excel_nn.tables.numbers import is_blank, lacks_number, mostly_numbers
+from excel_nn.tables.numbers import is_blank, mostly_numbers
 from excel_nn.tables.selection import Label, Selection, unfit
 from excel_nn.tables.sources import entry_text
 from excel_nn.tables.table import Column, Table
@@ -51,7 +51,7 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
     complete = [
         row
         for row, is_missing in enumerate(missing_labels(classes))
-        if not is_missing and not any(lacks_number(column.entries[row]) for column in chosen)
+        if not is_missing and not any(column.gaps[row] for column in chosen)
     ]
     samples = [list(row) for row in zip(*(table.numbers(column, complete) for column in chosen), strict=True)]
     labels = labels_of([entry_text(classes.entries[row]) for row in complete])

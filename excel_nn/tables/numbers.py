@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -14,6 +15,11 @@ _TRUTHS = {"false": 0.0, "true": 1.0, "ложь": 0.0, "истина": 1.0}
 _SHEET_ERROR = re.compile(r"#[\w/]+[!?]")
 _BARE = re.compile(r"[-+0-9.,eE\n]*")
 _ENOUGH_TO_JUDGE = 2000
+_MOST_CLASSES = 10
+_WITH_UNIT = re.compile(
+    r"([-+−]?[\d ,.]*\d) ?([mck]?m[23²³]?|[mkµ]?g|m[lLs]|min|km/h|m/s|°[CFС]?|[мск]?м[23²³]?|[мк]г|мл|мин|км/ч"
+    r"|(?<= )[lLsh]|(?<= )[глсч])"
+)
 _CURRENCY = re.compile(r" ?(?:[$€£¥₽₸]|руб\.?|тг\.?) ?")
 
 
@@ -64,6 +70,8 @@ def sampled(entries: Sequence[Entry]) -> Sequence[Entry]:
 
 def plain_numbers(entries: Sequence[Entry]) -> list[float] | None:
     """A whole column at once, if it is bare digits with a decimal mark that it proves; else None."""
+    if set(map(type, entries)) == {float}:
+        return list(entries)  # type: ignore[arg-type]
     with suppress(TypeError, ValueError):
         text = "\n".join(entries)  # type: ignore[arg-type]
         marks = {mark for mark in _PATTERNS if mark in text}
@@ -80,3 +88,13 @@ def mostly_numbers(entries: Sequence[Entry]) -> bool:
 
 def mostly_fractions(entries: Sequence[Entry]) -> bool:
     return 2 * sum(len(readings(entry)) == 1 for entry in entries) >= len(entries)
+
+
+def without_unit(entries: list[Entry]) -> list[Entry]:
+    """From "7.6 cm" to "7.6", if the column has one unit. Values that keep repeating, as "5 kg" may, are classes."""
+    sample = [entry for entry in sampled(entries) if not lacks_number(entry)]
+    units = Counter(match[2] for entry in sample if isinstance(entry, str) and (match := _WITH_UNIT.fullmatch(entry)))
+    if len(units) != 1 or len(set(sample)) <= min(_MOST_CLASSES, len(sample) / 2):
+        return entries
+    matches = (_WITH_UNIT.fullmatch(entry) if isinstance(entry, str) else None for entry in entries)
+    return [match[1] if match and match[2] in units else entry for match, entry in zip(matches, entries, strict=True)]

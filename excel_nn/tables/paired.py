@@ -1,5 +1,6 @@
 """Choosing the x and y of a curve from a table."""
 
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -76,8 +77,7 @@ def _clock_beside(table: Table, dates: Column) -> Column | None:
 
 
 def _complete(x: Column, y: Column) -> list[int]:
-    gaps = zip(map(lacks_number, x.entries), map(lacks_number, y.entries), strict=True)
-    return [row for row, gap in enumerate(gaps) if gap == (False, False)]
+    return [row for row, gap in enumerate(map(operator.or_, x.gaps, y.gaps)) if not gap]
 
 
 def paired(table: Table, x_name: str = "", y_names: Sequence[str] = ()) -> Paired:

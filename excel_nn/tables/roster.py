@@ -1,32 +1,23 @@
 """A class list: one name a line, or a table with a header."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from excel_nn.errors import InputError, unknown
-from excel_nn.tables.numbers import readings
-from excel_nn.tables.sources import entry_text, read_source, tidy
+from excel_nn.tables.frames import Origin
+from excel_nn.tables.limits import Limits
+from excel_nn.tables.roster_headings import IDENTIFIER, LANGUAGE, matching, name_columns
+from excel_nn.tables.sources import entry_text, read_source
 
 MAX_STUDENTS = 1000
 _LINES_ABOVE_HEADER = 15
 _LONGEST_NAME = 200
 
-_WHOLE_NAME = re.compile(
-    r"((student|pupil|learner)('?s)? ?)?(full ?)?names?|students?|pupils?|learners?|name of (the )?(student|pupil)"
-    r"|(фио|фи|фамилия( и)? имя( отчество)?|имя( и)? фамилия)( (учени|учащ|студен|обучающ)\w+)?"
-    r"|ученики?|учащи[йе]ся|студенты?"
-    r"|((оқушы|студент)\w* )?(таә|аты жөні|тегі аты( әкесінің аты)?)|оқушы(лар)?"
+_NUMBERING = re.compile(r"^\d{1,4}([.)] ?| )(?=[^\W\d])")
+_NO_STUDENT = re.compile(
+    r".*\w:.*|points possible|(class|group|класс|группа) \d\w*|(class )?(list|roster)\b.*|.*\b(список|тізімі?)\b.*",
+    re.IGNORECASE,
 )
-_PART_OF_NAME = re.compile(
-    r"(first|last|middle|given|family|fore|sur) ?name|first|last|patronymic"
-    r"|фамилия|имя|отчество|тегі|аты|есімі|әкесінің аты"
-)
-_LANGUAGE = re.compile(r"lang(uage)?|язык|тілі?")
-_IDENTIFIER = re.compile(
-    r"(student )?id( number)?|e ?mail( address)?|login|username|class|group|почта|класс|группа|сынып|топ"
-)
-_NUMBERING = re.compile(r"\d{1,4}[.)]\s+(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -45,43 +36,30 @@ class Roster:
     lines_skipped: list[int]
 
 
-def _heading(text: str) -> str:
-    return tidy(re.sub(r"[_,:*-]", " ", text.replace(".", ""))).casefold()
-
-
-def _matching(row: list[str], pattern: re.Pattern[str]) -> list[int]:
-    return [index for index, text in enumerate(row) if pattern.fullmatch(_heading(text))]
-
-
-def _name_columns(row: list[str], wanted: str) -> list[int]:
-    if wanted:
-        return [index for index, text in enumerate(row) if _heading(text) == _heading(wanted)][:1]
-    whole, parts = _matching(row, _WHOLE_NAME), _matching(row, _PART_OF_NAME)
-    # Beside a surname, "name" is the first name.
-    return parts if len(parts) > 1 else sorted(whole[:1] + [at for at in parts if not whole or len(row[whole[0]]) == 4])
-
-
 def _bare_name(row: list[str]) -> str:
-    """With no header, a name is whatever is neither a number nor an e-mail address."""
-    words = [text for text in row if text and "@" not in text[1:] and not readings(text.rstrip(".)"))]
-    return " ".join(words) or next((text for text in reversed(row) if "@" in text), "")
+    """With no header, a name is what is left without numbers, dates and e-mail addresses."""
+    filled = [text for text in row if text]
+    words = [text for text in filled if not re.search(r"\d|.@", _NUMBERING.sub("", text))]
+    return " ".join(words) if words or len(filled) > 1 else filled[0]
 
 
-def read_roster(path: Path, column: str = "", sheet: str = "") -> Roster:
-    source = read_source(path, MAX_STUDENTS, sheet, is_list=True)
+def read_roster(path: Origin, column: str = "", sheet: str = "", encoding: str = "") -> Roster:
+    source = read_source(path, Limits(MAX_STUDENTS, advice="Split the roster."), sheet, encoding, is_list=True)
     lines = [(number, list(map(entry_text, row))) for number, row in source.lines]
-    start = next((at for at, (_, row) in enumerate(lines[:_LINES_ABOVE_HEADER]) if _name_columns(row, column)), None)
+    start = next((at for at, (_, row) in enumerate(lines[:_LINES_ABOVE_HEADER]) if name_columns(row, column)), None)
     if start is None and column:
         raise InputError(f"{path}: {unknown('column', column, lines[0][1] if lines else ())}")
     if start is None:
         _refuse_a_table_without_names(path, lines)
-        pupils = [Pupil(_NUMBERING.sub("", _bare_name(row), count=1), line=number) for number, row in lines]
+        pupils = [Pupil(_bare_name(row), line=number) for number, row in lines]
     else:
         header = lines[start][1]
         pupils = [
             _pupil(header, row, number, column, source.separator) for number, row in lines[start + 1 :] if row != header
         ]
-    pupils = [pupil for pupil in pupils if pupil.name]
+    pupils = [
+        replace(it, name=_NUMBERING.sub("", it.name)) for it in pupils if it.name and not _NO_STUDENT.fullmatch(it.name)
+    ]
     if not 1 <= len(pupils) <= MAX_STUDENTS:
         raise InputError(f"{path}: a roster needs from 1 to {MAX_STUDENTS:,} names, and this has {len(pupils):,}.")
     if overlong := next((pupil for pupil in pupils if len(pupil.name) > _LONGEST_NAME), None):
@@ -90,16 +68,17 @@ def read_roster(path: Path, column: str = "", sheet: str = "") -> Roster:
     return Roster(pupils, [number for number, _ in lines if number not in used])
 
 
-def _refuse_a_table_without_names(path: Path, lines: list[tuple[int, list[str]]]) -> None:
-    for number, row in lines[:_LINES_ABOVE_HEADER]:
-        is_first_over_numbers = number == lines[0][0] and len(lines) > 2 and _tops_numbers(lines)
-        if is_first_over_numbers or (len(row) > 1 and _matching(row, _IDENTIFIER) + _matching(row, _LANGUAGE)):
+def _refuse_a_table_without_names(path: Origin, lines: list[tuple[int, list[str]]]) -> None:
+    """A header is known by a heading such as "Class", or by words that stand over a column with digits."""
+    wide = [(number, row) for number, row in lines if len(row) - row.count("") > 1]
+    if wide:
+        number, first = wide[0]
+        digits = (
+            [bool(re.search(r"\d", text)) for text in each] for each in zip(*(row for _, row in wide), strict=False)
+        )
+        tops_digits = any(rest and all(rest) and not top for top, *rest in digits)
+        if tops_digits or matching(first, IDENTIFIER) or matching(first, LANGUAGE):
             raise InputError(f"{path}, line {number}: which column holds the names? Add --column, or call it 'Name'.")
-
-
-def _tops_numbers(lines: list[tuple[int, list[str]]]) -> bool:
-    columns = zip(*(row for _, row in lines), strict=False)
-    return any(top and not readings(top) and all(map(readings, rest)) for top, *rest in columns)
 
 
 def _pupil(header: list[str], row: list[str], line: int, column: str, separator: str) -> Pupil:
@@ -110,5 +89,5 @@ def _pupil(header: list[str], row: list[str], line: int, column: str, separator:
     def joined(columns: list[int]) -> str:
         return " ".join(row[index] for index in columns if index < len(row) and row[index])
 
-    name, identifier = joined(_name_columns(header, column)), joined(_matching(header, _IDENTIFIER))
-    return Pupil(name, identifier, joined(_matching(header, _LANGUAGE)[:1]), line)
+    name, identifier = joined(name_columns(header, column)), joined(matching(header, IDENTIFIER))
+    return Pupil(name, identifier, joined(matching(header, LANGUAGE)[:1]), line)

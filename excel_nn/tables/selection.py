@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from excel_nn.tables.numbers import lacks_number, mostly_numbers, plain_numbers, readings
+from excel_nn.tables.numbers import mostly_numbers, readings
 from excel_nn.tables.table import Column, Table
 
 Label = str | int
@@ -54,15 +54,15 @@ class Selection:
 
 def unfit(column: Column, counting_is_numbering: bool) -> str:
     """Why a column holds no measurements; nothing if it does."""
-    present = [entry for entry in column.entries if not lacks_number(entry)]
+    present = column.present
     if 2 * len(present) < len(column.entries):
         return "mostly empty"
     if not mostly_numbers(present):
         return NOT_NUMBERS
-    values = plain_numbers(present) or [min(readings(entry).values(), default=0.5) for entry in present]
-    if len(set(values)) == 1:
+    values = column.plain or [min(readings(entry).values(), default=0.5) for entry in present]
+    if (distinct := len(set(values))) == 1:
         return "the same in every row"
-    if len(set(values)) == len(values) and not any(value % 1 for value in values):
+    if distinct == len(values) and not any(value % 1 for value in values):
         counts_up = all(after - before == 1 for before, after in pairwise(values))
         if (counts_up and counting_is_numbering) or _ID_NAME.fullmatch(column.name):
             return "an identifier"

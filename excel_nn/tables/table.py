@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
-from pathlib import Path
 
 from excel_nn.errors import InputError, unknown
+from excel_nn.memory import collector_paused
 from excel_nn.tables.bounds import Bounds, without_totals
 from excel_nn.tables.dates import DAY_FIRST, MONTH_FIRST, date_readings
-from excel_nn.tables.numbers import decimal_mark, mostly_fractions, plain_numbers, readings
+from excel_nn.tables.frames import Frame, Origin
+from excel_nn.tables.limits import Limits
+from excel_nn.tables.numbers import decimal_mark, lacks_number, mostly_fractions, plain_numbers, readings, without_unit
 from excel_nn.tables.sources import Entry, Source, entry_text, read_source, tidy
 
 _MARKS = {"point": ".", "comma": ","}
@@ -22,6 +25,7 @@ class Hints:
     decimal: str = "auto"
     header: bool | None = None
     dates: str = "auto"
+    encoding: str = ""
 
     def __post_init__(self) -> None:
         for key, known in (("decimal", ["auto", *_MARKS]), ("dates", ["auto", DAY_FIRST, MONTH_FIRST])):
@@ -35,12 +39,27 @@ class Column:
     entries: list[Entry]
     has_header: bool = True
 
+    @cached_property
+    def gaps(self) -> list[bool]:
+        """For each row, whether it says that it has no number."""
+        wordy = {entry for entry in self.entries if type(entry) is str and not entry[-1:].isdigit()}
+        lacking = set(filter(lacks_number, wordy))
+        return [entry in lacking for entry in self.entries] if lacking else [False] * len(self.entries)
+
+    @cached_property
+    def present(self) -> list[Entry]:
+        return [entry for entry, gap in zip(self.entries, self.gaps, strict=True) if not gap]
+
+    @cached_property
+    def plain(self) -> list[float] | None:
+        return plain_numbers(self.present)
+
 
 @dataclass
 class Table:
     """`lines` numbers each row as the file does. `skipped` numbers titles, totals and repeated headers."""
 
-    path: Path
+    path: Origin
     source: Source
     columns: list[Column]
     lines: list[int]
@@ -67,8 +86,10 @@ class Table:
         return [name for name in names if name]
 
     def numbers(self, column: Column, rows: Sequence[int]) -> list[float]:
-        if self.hints.decimal not in _MARKS and (plain := plain_numbers([column.entries[row] for row in rows])):
-            return plain
+        if self.hints.decimal not in _MARKS:
+            is_whole = len(rows) == len(column.entries) == len(column.present)
+            if plain := column.plain if is_whole else plain_numbers([column.entries[row] for row in rows]):
+                return plain
         found = {row: readings(column.entries[row]) for row in rows}
         for row, values in found.items():
             if not values:
@@ -115,7 +136,7 @@ class Table:
         return habit
 
     def fault(self, column: Column, row: int, complaint: str) -> InputError:
-        place = f"row {self.lines[row]}" if self.source.sheet else f"line {self.lines[row]}"
+        place = f"{self.source.unit} {self.lines[row]}"
         return InputError(f"{self.path}, {place}, column '{column.name}': '{column.entries[row]}' {complaint}")
 
 
@@ -123,18 +144,21 @@ def _key(name: str) -> str:
     return tidy(name.replace("_", " ")).casefold()
 
 
-def read_table(path: Path, most_rows: int, hints: Hints) -> Table:
-    source = read_source(path, most_rows, hints.sheet)
+@collector_paused()
+def read_table(path: Origin, limits: Limits, hints: Hints) -> Table:
+    source = read_source(path, limits, hints.sheet, hints.encoding)
     if not source.lines:
         raise InputError(f"{path}: there is no table in it.")
     width = max(len(row) for _, row in source.lines)
     lines = [
         line if len(line[1]) == width else (line[0], line[1] + [""] * (width - len(line[1]))) for line in source.lines
     ]
-    start, looks_like_header = Bounds(lines).start()
+    start, looks_like_header = (0, True) if isinstance(path, Frame) and path.has_header else Bounds(lines).start()
     has_header = looks_like_header if hints.header is None else hints.header
     if has_header is None:
-        raise InputError(f"{path}, line {lines[start][0]}: is this a header or a sample? Add --header or --no-header.")
+        raise InputError(
+            f"{path}, {source.unit} {lines[start][0]}: is this a header or a sample? Add --header or --no-header."
+        )
     header = lines[start][1] if has_header else []
     body = without_totals([line for line in lines[start + has_header :] if line[1] != header])
     if not body:
@@ -143,7 +167,7 @@ def read_table(path: Path, most_rows: int, hints: Hints) -> Table:
     if source.separator:
         _refuse_overlong_rows(path, source, start, set(numbers))
     columns = [
-        Column(entry_text(name) or f"column {index}", list(entries), has_header and name != "")
+        Column(entry_text(name) or f"column {index}", without_unit(entries), has_header and name != "")
         for index, (name, *entries) in enumerate(zip_longest(header, *(row for _, row in body), fillvalue=""), 1)
         if name != "" or entries.count("") < len(entries)
     ]
@@ -151,7 +175,7 @@ def read_table(path: Path, most_rows: int, hints: Hints) -> Table:
     return Table(path, source, columns, numbers, skipped, hints)
 
 
-def _refuse_overlong_rows(path: Path, source: Source, start: int, body: set[int]) -> None:
+def _refuse_overlong_rows(path: Origin, source: Source, start: int, body: set[int]) -> None:
     width = len(source.lines[start][1])
     for number, row in source.lines:
         if len(row) > width and number in body and any(entry != "" for entry in row[width:]):

@@ -88,3 +88,11 @@ def read_ods(content_xml: bytes) -> Contents:
         text = _reference(address) if address else _formula(name.get(f"{_TABLE}expression", ""))
         definitions[scope, name.get(f"{_TABLE}name", "")] = text
     return Contents(values, texts, [table.get(f"{_TABLE}name", "") for table in tables], definitions)
+
+
+def merged_areas(content_xml: bytes) -> Iterator[Area]:
+    """The first column of each filled cell that is merged downwards."""
+    if re.search(rb'number-rows-spanned="(?!1")', content_xml):
+        for table in etree.fromstring(content_xml).iter(f"{_TABLE}table"):
+            for area, cell in _filled(table):
+                yield area._replace(bottom=area.top + int(cell.get(f"{_TABLE}number-rows-spanned", 1)) - 1)

@@ -15,14 +15,13 @@ from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook
 
 from excel_nn.errors import InputError, unknown
-from excel_nn.files import read_bytes
+from excel_nn.files import COMPOUND_FILE, read_bytes
 from excel_nn.xlsx.area import Area, Rows, column_number
 
 Element = etree._Element
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 MAX_UNPACKED_BYTES = 500_000_000
 
 
@@ -41,6 +40,16 @@ def _unreadable(label: str) -> InputError:
     return InputError(f"{label}: this is not an .xlsx workbook, or it is damaged or cut short.")
 
 
+def unpack(content: bytes, label: str) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{label}: it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB, the limit.")
+            return {name: archive.read(name) for name in archive.namelist()}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        raise _unreadable(label) from error
+
+
 class Package:
     """An .xlsx file in memory. `label` names it in errors."""
 
@@ -55,15 +64,9 @@ class Package:
     def unzip(cls, content: bytes, label: str = "workbook") -> "Package":
         if not content:
             raise InputError(f"{label}: the file is empty.")
-        if content.startswith(_COMPOUND_FILE):
+        if content.startswith(COMPOUND_FILE):
             raise InputError(f"{label}: it is encrypted, or an old .xls file. Save it as .xlsx with no password.")
-        try:
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InputError(f"{label}: it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB, the limit.")
-                return cls({name: archive.read(name) for name in archive.namelist()}, label)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-            raise _unreadable(label) from error
+        return cls(unpack(content, label), label)
 
     @classmethod
     def open(cls, path: Path) -> "Package":

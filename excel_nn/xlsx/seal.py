@@ -8,6 +8,7 @@ import hashlib
 from pathlib import Path
 
 from excel_nn.errors import InputError
+from excel_nn.files import lock_file
 from excel_nn.xlsx.package import Element, Package
 
 PROPERTY = "excel-nn-seal"
@@ -41,12 +42,14 @@ def is_sealed(package: Package) -> bool:
 
 def holds_work(path: Path) -> bool:
     try:
-        return path.exists() and not is_sealed(Package.open(path))
+        return path.exists() and (bool(lock_file(path)) or not is_sealed(Package.open(path)))
     except (InputError, OSError):
         return True
 
 
 def refuse_to_replace_work(path: Path) -> None:
+    if path.exists() and (lock := lock_file(path)):
+        raise InputError(f"{path}: it is open in a spreadsheet ({lock.name} says so). Close it there, or add --force.")
     if holds_work(path):
         raise InputError(
             f"{path}: it has been edited, or excel-nn did not write it. "

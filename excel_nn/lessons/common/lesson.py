@@ -16,7 +16,7 @@ from excel_nn.locales import LANGUAGES
 from excel_nn.models import Floats
 from excel_nn.sheet import Rule
 from excel_nn.sheet.formula import stored_number
-from excel_nn.tables import Selection, Table
+from excel_nn.tables import Limits, Selection, Table
 
 TOLERANCE = 1e-9
 # The tolerance of a result that NumPy cannot foretell.
@@ -123,8 +123,8 @@ class Lesson(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    # How long a user's table may be; 0 if the lesson takes none.
-    most_rows: ClassVar[int] = 0
+    # Of a user's table; None if the lesson takes none.
+    limits: ClassVar[Limits | None] = None
     # Whether it gets the table of a `build` that names no template.
     takes_any_table: ClassVar[bool] = False
     lang: Language = "en"

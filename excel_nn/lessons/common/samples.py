@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, Validati
 
 from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, FromTable, Lesson, Name, obeying, one_each
 from excel_nn.sheet import Rule
-from excel_nn.tables import Labelled, Table, labelled
+from excel_nn.tables import Labelled, Limits, Table, labelled
 
 MEASUREMENT = Rule(-1e15, 1e15)
 SEED = Rule(0, 1e9, whole=True)
@@ -55,7 +55,7 @@ ClassLabel = Name | StrictInt
 class Classifier(Lesson):
     """A lesson that can learn from a table of labelled samples."""
 
-    most_rows = MAX_ROWS
+    limits = Limits(MAX_ROWS, MAX_FEATURES, MAX_MEASUREMENTS, "The network template takes more.")
     takes_any_table = True
 
     @classmethod

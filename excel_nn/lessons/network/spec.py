@@ -44,7 +44,7 @@ from excel_nn.models.learning import USUAL_NODES, USUAL_STEPS, Trainer, learn
 from excel_nn.models.multilayer import Architecture, softmax
 from excel_nn.sheet import Rule
 from excel_nn.sheet.formula import stored_number
-from excel_nn.tables import Table, distinct_labels
+from excel_nn.tables import Limits, Table, distinct_labels
 from excel_nn.tables.examples import examples
 
 MAX_ROWS, MAX_FORMULAS = 100_000, 300_000
@@ -52,7 +52,7 @@ _FORMULAS_FOR_TRIALS, _FEWEST_TRIALS_SHOWN = 30_000, 10
 
 
 class Network(Lesson):
-    most_rows = MAX_ROWS
+    limits = Limits(MAX_ROWS, MAX_NODES)
 
     samples: Annotated[list[list[float | Name]], Field(min_length=1), RECTANGULAR] | None = None
     targets: list[float | Name] | None = None
@@ -127,7 +127,11 @@ class Network(Lesson):
             if isinstance(targets[0], str):
                 raise ValueError(f"the target '{self.target_name}' holds text, so the task cannot be a number")
             return samples, targets, names, False
-        if len(set(targets)) > min(MAX_CLASSES, len(targets) / 2):
+        if MAX_CLASSES < (count := len(set(targets))) <= len(targets) / 2:
+            raise ValueError(
+                f"'{self.target_name}' has {count:,} classes, and the limit is {MAX_CLASSES}. Merge rare ones"
+            )
+        if count > len(targets) / 2:
             raise ValueError(
                 f"the values of '{self.target_name}' seldom repeat, so they are no classes. Name another with --target"
             )

@@ -18,13 +18,13 @@ from excel_nn.models.scaling import scale
 from excel_nn.models.toy_data import SHAPES, toy_points
 from excel_nn.models.trainers import descend
 from excel_nn.sheet import Rule
-from excel_nn.tables import Table, labelled
+from excel_nn.tables import Limits, Table, labelled
 
 MAX_FORMULAS = 300_000
 
 
 class Playground(TrainingLesson):
-    most_rows = ROWS
+    limits = Limits(ROWS, advice="The network template takes more.")
 
     data_set: Literal["xor", "circle", "moons", "own"] = Field("circle")
     samples: Annotated[
