@@ -243,7 +243,7 @@ def test_a_chaotic_training_passes_with_a_note(built, here, libreoffice):
 
 def test_deleting_the_record_does_not_make_it_somebody_elses(built, here):
     book = openpyxl.load_workbook(built("layer").path)
-    del book.defined_names["excel_nn_record"]
+    book.defined_names.clear()
     book.save("book.xlsx")
     with pytest.raises(InputError, match="has been deleted"):
         excel_nn.check("book.xlsx")

@@ -106,6 +106,11 @@ def test_what_cannot_be_evaluated_is_neither_right_nor_wrong(here, cells):
     assert (report.outcome, report.counts["formulas"]) == ("undecided", Counts(unevaluated=2))
 
 
+def test_a_workbook_without_formulas_gets_a_warning(here):
+    assert "nothing was checked" in checked({"A1": 1}).warnings[0].message
+    assert not checked({"A1": 1}, strict=True).passed
+
+
 def test_undecided_is_status_1(here):
     checked({"A1": "=1+1"})
     result = cli("check", "book.xlsx")

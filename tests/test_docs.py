@@ -39,3 +39,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_template_has_its_page():
     assert sorted(page.stem for page in (ROOT / "docs" / "templates").iterdir()) == sorted(TEMPLATES)
+    assert sorted(re.findall(r"pictures/(.*)\.png", (ROOT / "docs" / "gallery.md").read_text("utf-8"))) == sorted(
+        TEMPLATES
+    )

@@ -14,6 +14,7 @@ from excel_nn.engines import engine_name
 from excel_nn.errors import InputError
 from excel_nn.files import PathLike, several
 from excel_nn.memory import collector_paused
+from excel_nn.problems import Problem
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.contents import Contents
 
@@ -74,7 +75,8 @@ def _check(path: Path, engines: list[str], strict: bool, bench: Bench) -> Checke
 
 
 def _original(package: Package) -> "Original | None":
-    if not {("", "excel_nn_record"), ("", "self_check_code")} & package.definitions.keys():
+    has_our_names = {("", "excel_nn_record"), ("", "self_check_code")} & package.definitions.keys()
+    if not has_our_names and "excel-nn" not in package.sheets:
         return None
     from excel_nn.checking.original import Original
 
@@ -117,4 +119,5 @@ def _findings(package: Package, original: "Original | None", engine: str, bench:
         return OwnCheck(package, original, engine, bench).findings()
     fresh = bench.open(engine, package).values_at(Contents.of(package).formulas)
     recalculation = Recalculation(package, engine, fresh, bench)
-    return replace(recalculation.findings(needs_stored=True), warnings=recalculation.error_cells())
+    idle = [] if fresh else [Problem("", "it has no formulas, so nothing was checked", "unevaluated")]
+    return replace(recalculation.findings(needs_stored=True), warnings=recalculation.error_cells() + idle)

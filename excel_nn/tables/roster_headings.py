@@ -8,7 +8,9 @@ _OF_THE_STUDENT = re.compile(
     r"\b(of|the|students?|pupils?|learners?|child|legal|preferred|full|s|учени[кц]\w*|учащ\w+|студент\w*|обучающ\w+|реб[её]нк\w|"
     r"полностью|полное|оқушы\w*|білім алушы\w*|бала\w*|толық)\b"
 )
-_ONE_STUDENT = re.compile(r"students?|pupils?|learners?|ученики?|учащи[йе]ся|студенты?|оқушы(лар)?|білім алушы")
+_ONE_STUDENT = re.compile(
+    r"students?|pupils?|learners?|ученики?|(учащ|обучающ)и[йе]ся|студенты?|оқушы(лар)?|білім алушы"
+)
 _PART = r"(first|last|middle|given|family|fore|sur)name|patronymic|фамилия|имя|отчество|тегі|аты|есімі|жөні|әкесініңаты"
 # These match a heading with no spaces, and without the words above.
 PART_OF_NAME = re.compile(rf"{_PART}|first|last")
@@ -26,7 +28,7 @@ def plain(heading: str) -> str:
 
 def core(heading: str) -> str:
     """From "Student's First Name" to "firstname". A student and nothing more is a name."""
-    words = plain(heading)
+    words = plain(heading.partition(" / ")[0])  # A heading may be given in two languages.
     return "name" if _ONE_STUDENT.fullmatch(words) else _OF_THE_STUDENT.sub("", words).replace(" ", "")
 
 
@@ -41,7 +43,7 @@ def name_columns(row: list[str], wanted: str = "") -> list[int]:
         names = [plain(wanted)] if plain(wanted) in headings else list(map(plain, wanted.split(",")))
         return list(map(headings.index, names)) if set(names) <= set(headings) else []
     whole, parts = matching(row, WHOLE_NAME)[:1], matching(row, PART_OF_NAME)
-    if whole and core(row[whole[0]]) != "name":
+    if whole and (core(row[whole[0]]) != "name" or (len(parts) > 1 and plain(row[whole[0]]) != "name")):
         return whole
     # Beside a surname, "name" is the first name.
     return parts if len(parts) > 1 else sorted(whole + parts)

@@ -25,7 +25,7 @@ def draw_record(book: Book, template: str, spec: dict[str, Any], values_as_built
 
 def read_record(package: Package) -> tuple[str, dict[str, Any]]:
     """The template's name and the spec."""
-    if _NAME not in package.names and "self_check_code" in package.names:
+    if _NAME not in package.names and ("self_check_code" in package.names or "excel-nn" in package.sheets):
         raise InputError(f"{package.label}: its hidden sheet 'excel-nn', or the name on it, has been deleted.")
     if _NAME not in package.names:
         raise InputError(f"{package.label}: excel-nn did not build this workbook, so it has no model to compare with.")
