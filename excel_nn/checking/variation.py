@@ -70,6 +70,9 @@ def _bold(entry: Input, rng: Generator, daring: float) -> Floats:
         drawn = rng.integers(int(rule.low), int(rule.high), shape, endpoint=True)
         ends = np.full(shape, rng.choice([rule.low, rule.low + 1, rule.high]))
         choices = [drawn, drawn, ends] if rng.random() < daring else [values, drawn]
+        if not shape:
+            # The last choice of a dial tends to be the odd one, such as the reader's own data.
+            choices = [drawn, drawn, drawn, ends, np.full(shape, rule.high)]
     elif rng.random() < daring:
         choices = [
             rng.integers(-2, 4, shape) / rng.choice([1, 2]),
