@@ -1,3 +1,4 @@
+import gc
 import os
 import pickle
 
@@ -14,6 +15,9 @@ from excel_nn.engines.libreoffice_link import installation
 from excel_nn.files import write_whole
 
 pytest_plugins = ["pytester"]
+
+# The tests keep large drawings alive, and each full collection would search them all.
+gc.set_threshold(100_000, 20, 100)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

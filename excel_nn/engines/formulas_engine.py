@@ -12,6 +12,7 @@ from schedula import EMPTY
 from excel_nn.engines.formulas_calls import Unsupported
 from excel_nn.engines.formulas_shapes import compile_shape
 from excel_nn.errors import InputError
+from excel_nn.memory import collector_paused
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.formula_text import Formula
@@ -100,6 +101,7 @@ class Calculator:
 
 
 class FormulasEngine:
+    @collector_paused()
     def open(self, package: Package) -> None:
         contents = Contents.of(package)
         self._order, circular = contents.dependencies.order, contents.dependencies.circular

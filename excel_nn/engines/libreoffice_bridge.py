@@ -112,6 +112,8 @@ class Calc:
                 if value is None:
                     code = cells.getCellByPosition(column, row).getError()
                     values[column] = {"error": _ERROR_CODES.get(code, "#VALUE!" if code == 519 else f"Err:{code}")}
+        if not any("" in values for values in rows):
+            return rows
         origin = cells.RangeAddress
         for empty in cells.queryEmptyCells().RangeAddresses:
             for row in range(empty.StartRow, empty.EndRow + 1):

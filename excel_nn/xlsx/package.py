@@ -56,6 +56,7 @@ class Package:
     def __init__(self, parts: dict[str, bytes], label: str) -> None:
         self.parts = parts
         self.label = label
+        self._extents: dict[str, Area] = {}
         self._workbook = self.xml("xl/workbook.xml")
         if self._workbook.tag != f"{MAIN}workbook":
             raise InputError(f"{label}: this is Strict Open XML. Save it as a plain Excel workbook (.xlsx).")
@@ -184,6 +185,11 @@ class Package:
 
     def extent(self, sheet: str) -> Area:
         """The rectangle from A1 that holds every formula of a sheet."""
+        if sheet not in self._extents:
+            self._extents[sheet] = self._measure(sheet)
+        return self._extents[sheet]
+
+    def _measure(self, sheet: str) -> Area:
         found = self.xml(self.sheets[sheet]).xpath(
             "m:sheetData/m:row/m:c[m:f]/@r", namespaces={"m": MAIN[1:-1]}, smart_strings=False
         )
