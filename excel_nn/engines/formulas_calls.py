@@ -18,7 +18,9 @@ from excel_nn.xlsx import Area
 # Any other function costs most of a second, for SciPy.
 _LIGHT_MODULES = ("logic", "math", "look", "text", "info", "date")
 _PLAIN_OPERATORS = {"+", "-", "U-", "*", "/", "^", "=", "<>", "<", "<=", ">", ">="}
-_PLAIN_FUNCTIONS = {"ABS", "EXP", "INT", "LN", "MAX", "MIN", "MOD", "ROUND", "SQRT", "TANH"}
+_PLAIN_FUNCTIONS = {"ABS", "EXP", "INT", "LN", "MOD", "ROUND", "SQRT", "TANH"}
+# What its MIN and MAX call for plain numbers. Their module is among the costly ones.
+_PICKING: dict[str, Callable[..., Any]] = {"MIN": min, "MAX": max}
 _OF_PLACES = {"ROW", "COLUMN", "ROWS", "COLUMNS"}
 
 
@@ -86,6 +88,8 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     name = token.name.upper()
     if name == "OFFSET":
         return _offset(*operands)
+    if name in _PICKING and len(operands) == 2:
+        return _with_shortcut(_PICKING[name], lambda *values: get_functions()[name](*values), operands)
     entry = _entry(token)
     function, extra = (entry["function"], list(entry.get("extra_inputs", ()))) if type(entry) is dict else (entry, [])
     if name in _OF_PLACES:
@@ -100,21 +104,13 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     if name in ("SUMIF", "AVERAGEIF") and len(operands) == 3:
         general = _unequal_ranges_refused(general)
     if name in _PLAIN_OPERATORS | _PLAIN_FUNCTIONS and len(operands) in (1, 2):
-        return _with_shortcut(_core(name, function), general, operands)
+        return _with_shortcut(inspect.unwrap(function), general, operands)
     if name == "IF" and len(operands) == 3:
         return _branching(general, *operands)
     if name == "CHOOSE" and len(operands) > 1:
         return _choosing(general, *operands)
     kinds = [(each, isinstance(each, Read)) for each in operands]
     return lambda scope: general(*[as_array(each(scope)) if is_read else each(scope) for each, is_read in kinds])
-
-
-def _core(name: str, function: Any) -> Callable[..., Any]:
-    core: Callable[..., Any] = inspect.unwrap(function)
-    if name in ("MIN", "MAX"):
-        pick = getattr(core, "keywords", {}).get("func") or inspect.signature(core).parameters["func"].default
-        return lambda *values: pick(values)
-    return core
 
 
 def _with_shortcut(core: Callable[..., Any], general: Callable[..., Any], operands: list[Compiled]) -> Compiled:
