@@ -4,12 +4,14 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from lxml import etree
 from openpyxl.formula.tokenizer import Token, Tokenizer
 
 from excel_nn.engines import OpenBook, start
+from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.package import MAIN
 
@@ -76,5 +78,8 @@ def rewritten(package: Package, cell: Area, formula: str | None) -> Package:
 
 def refreshed(package: Package) -> Package:
     """With stored values that give nothing away."""
-    with start("formualizer") as engine:
+    with suppress(InputError), start("formualizer") as engine:
+        return OpenBook(engine, package).snapshot()
+    # formualizer gives up on some circles that a shifted range makes.
+    with start("formulas") as engine:
         return OpenBook(engine, package).snapshot()
