@@ -9,7 +9,7 @@ from excel_nn.catalog import list_templates
 from excel_nn.comparison import compare
 from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError, VerificationError
-from excel_nn.files import PathLike, several, write_whole
+from excel_nn.files import PathLike, refuse_other_format, several, write_whole
 from excel_nn.lessons import lesson_type
 from excel_nn.lessons.assembly import assemble
 from excel_nn.lessons.common.page import MATCHES
@@ -78,6 +78,7 @@ def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes
     variants: dict[str, dict[str, Any]] = {"": settings}
     if settings.get("lang") == ALL_LANGUAGES:
         variants = {language: settings | {"lang": language} for language in LANGUAGES}
+    refuse_other_format(output)
     is_file = output.suffix.lower() == ".xlsx"
     if is_file and len(sources) * len(variants) > 1:
         raise InputError(f"{output}: several workbooks need a folder. Name one template and language, or a folder.")

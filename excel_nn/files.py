@@ -37,7 +37,7 @@ def decoded(content: bytes, label: object, encoding: str = "") -> str:
     import chardet
 
     # Unrestricted detection garbles short files.
-    known = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "kz1048"]
+    known = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "kz1048"]
     try:
         found = encoding or chardet.detect(content, include_encodings=known, max_bytes=MAX_BYTES)["encoding"]
         return content.decode(found or "utf-8").removeprefix("\ufeff")
@@ -47,18 +47,24 @@ def decoded(content: bytes, label: object, encoding: str = "") -> str:
         raise InputError(f"{label}: this is not readable {encoding or 'as'} text. Save it as UTF-8.") from error
 
 
+def refuse_other_format(output: Path) -> None:
+    """An output that is not .xlsx is a folder, but nobody means a folder called table.csv."""
+    if output.suffix.lower() in (".xls", ".xlsm", ".ods", ".csv", ".json", ".txt") and not output.is_dir():
+        raise InputError(f"{output}: the workbook can be written only as .xlsx.")
+
+
 def lock_file(path: Path) -> Path | None:
     """What Excel or LibreOffice keeps beside a file while it is open."""
-    real = path.resolve()
+    real = Path(os.path.realpath(path))
     locks = real.with_name(f"~${real.name}"), real.with_name(f".~lock.{real.name}#")
     return next(filter(os.path.exists, locks), None)
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write all of the content, or leave the earlier file as it was."""
-    target = path.resolve()
-    draft = target.with_name(f".excel-nn-{os.getpid()}.tmp")
     try:
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".excel-nn-{os.getpid()}.tmp")
         # A rename would pass over the file's own protection.
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "it is read-only")
@@ -74,3 +80,5 @@ def write_whole(path: Path, content: bytes) -> None:
         raise InputError(
             f"{path}: cannot write it ({error.strerror}). Close it if it is open, or choose another place."
         ) from error
+    except UnicodeError as error:
+        raise InputError(f"{path}: this system's locale cannot spell the name. Set PYTHONUTF8=1.") from error

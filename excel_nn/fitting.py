@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from excel_nn.errors import InputError, unknown
-from excel_nn.files import PathLike, read_text
+from excel_nn.files import PathLike, read_text, refuse_other_format
 from excel_nn.lessons.sigmoids.formula import pasteable
 from excel_nn.locales import LANGUAGES, speaking
 from excel_nn.memory import collector_paused
@@ -16,8 +16,6 @@ from excel_nn.models.sigmoids.curve import MAX_SIGMOIDS, Curve
 from excel_nn.models.sigmoids.fit import MAX_FITTED_ROWS, Fit, fit_sigmoids
 from excel_nn.models.sigmoids.trial import STEPS
 from excel_nn.tables import Hints, Limits, Origin, Paired, Selection, XKind, origin_of, paired, read_table
-
-_OTHER_FILES = (".xls", ".xlsm", ".ods", ".csv", ".json", ".txt")
 
 
 @dataclass(frozen=True)
@@ -60,10 +58,10 @@ def fit(
     if lang not in LANGUAGES:
         raise InputError(f"There is {unknown('language', lang, LANGUAGES)}")
     earlier = start if isinstance(start, Curve | None) else _saved_curve(Path(start))
-    if output is not None and Path(output).suffix.lower() in _OTHER_FILES:
-        raise InputError(f"{output}: the workbook can be written only as .xlsx.")
+    if output is not None:
+        refuse_other_format(Path(output))
     table = read_table(path, Limits(MAX_FITTED_ROWS), Hints(sheet, decimal, header, dates, encoding))
-    points = paired(table, x, table.split_names(y))
+    points = paired(table, str(x), table.split_names(str(y)))
     try:
         curve = fit_sigmoids(
             np.array(points.x),

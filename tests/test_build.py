@@ -131,6 +131,12 @@ def test_a_workbook_that_is_open_or_read_only_is_left_alone(here, monkeypatch):
     assert (here / "layer.xlsx").read_bytes() == before
 
 
+@pytest.mark.parametrize("output", ["book.xls", "я" * 200 + ".xlsx"], ids=["format", "length"])
+def test_an_impossible_output_is_one_line_and_leaves_nothing(here, output):
+    result = cli("build", "layer", "-o", output)
+    assert (result.returncode, len(result.stderr.splitlines()), list(here.iterdir())) == (2, 1, [])
+
+
 def test_the_data_file_is_never_the_output(here):
     book = openpyxl.Workbook()
     for line in TABLE.splitlines():

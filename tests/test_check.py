@@ -290,7 +290,12 @@ def test_exit_statuses_and_one_unreadable_file_among_others(built, here):
     suite = etree.parse("report.xml").find("testsuite")
     assert [suite.get(count) for count in ("tests", "failures", "errors")] == ["7", "1", "5"]
     assert "as built: =IF(inputs_ok,1/(1+" in suite.findtext("testcase[@classname='wrong.xlsx']/failure")
-    assert cli("check", "good.xlsx", "--junit", "good.xlsx").returncode == 2
+    (here / "key.json").write_text("{}")
+    reports = excel_nn.check_all("good.xlsx")
+    excel_nn.write_junit(reports, "report.xml")
+    for taken in ("good.xlsx", "key.json"):
+        with pytest.raises(InputError, match="another file's place"):
+            excel_nn.write_junit(reports, taken)
     assert (here / "good.xlsx").read_bytes() == good.read_bytes()
 
 

@@ -27,12 +27,14 @@ X, Y = list(range(8)), [1.0, 1.1, 1.5, 2.6, 3.9, 4.7, 4.9, 5.0]
         FRAME.astype({"width": "float32", "mass": "Int64", "kind": "category"}),
         pd.concat([FRAME, pd.DataFrame({"width": [1], "kind": ["cat"]})]).convert_dtypes(),
         FRAME.to_dict("list"),
+        FRAME.to_dict(),
+        FRAME.set_index("width", drop=False),
         FRAME.to_dict("records"),
         FRAME.to_records(index=False),
         FRAME.to_numpy(),
         [list(FRAME), *FRAME.values.tolist()],
     ],
-    ids=["frame", "index", "types", "gap", "columns", "records", "structured", "array", "rows"],
+    ids=["frame", "index", "types", "gap", "columns", "dicts", "index kept", "records", "structured", "array", "rows"],
 )
 def test_a_table_in_memory_reads_as_the_file_does(data):
     found = load(origin_of(data))
@@ -64,6 +66,34 @@ def test_build_fit_and_assign_take_them(here):
 def test_a_bad_table_in_memory_is_refused_by_its_cause(data, message):
     with pytest.raises(InputError, match=message):
         excel_nn.fit(data)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "message"),
+    [
+        (X[:5], ["120", "870", "1.500", "2.200", "2.500"], "Add --decimal"),
+        (X[:5], ["2%", "3%", "7", "15%", "20%"], "line 4, column 'b': '7' stands among percentages"),
+        (X[:5], ["$2", "$3", "€7", "$15", "$20"], "'€7' stands among amounts"),
+        ([f"200{n}/0{n + 1}" for n in range(5)], Y[:5], "school or financial year"),
+    ],
+)
+def test_what_could_be_misread_is_refused(here, x, y, message):
+    Path("a.tsv").write_text("a\tb\n" + "".join(f"{a}\t{b}\n" for a, b in zip(x, y, strict=True)), "utf-8")
+    with pytest.raises(InputError, match=message):
+        excel_nn.fit("a.tsv")
+
+
+def test_months_with_a_point_a_row_of_units_and_no_byte_order_mark(here):
+    months = ["2025.10", "2025.11", "2025.12", "2026.01", "2026.02"]
+    Path("a.csv").write_text(
+        "Месяц,Рост\n(мес),(см)\n" + "".join(f"{a},{b}\n" for a, b in zip(months, Y, strict=False)), "utf-16-le"
+    )
+    fitted = excel_nn.fit("a.csv")
+    assert (np.diff(fitted.curve.x).tolist(), fitted.data.target, fitted.data.lines_skipped) == (
+        [31, 30, 31, 31],
+        "Рост",
+        [2],
+    )
 
 
 def test_xls_and_ods_with_merged_labels(here, needs_libreoffice):

@@ -8,7 +8,7 @@ from lxml import etree
 
 from excel_nn.checking.report import Checked, counted, outcome_of
 from excel_nn.errors import InputError
-from excel_nn.files import PathLike, write_whole
+from excel_nn.files import PathLike, read_bytes, write_whole
 from excel_nn.problems import Problem
 
 _LONGEST_FORMULA_SHOWN = 300
@@ -56,8 +56,11 @@ def in_words(checked: Checked) -> str:
 def write_junit(reports: Sequence[Checked], output: PathLike) -> None:
     """One test case for each workbook and engine. An undecided one counts as a failure."""
     path = Path(output)
-    if re.fullmatch(r"\.(xls.?|ods)", path.suffix.lower()) or path.resolve() in {it.path.resolve() for it in reports}:
-        raise InputError(f"{path}: the JUnit report would take a workbook's place. Give it a name ending in .xml.")
+    is_other_file = path.is_file() and not re.match(rb"\s*(<\?xml[^>]*>\s*)?(<testsuite|$)", read_bytes(path))
+    if is_other_file or re.fullmatch(r"\.(xls.?|ods)", path.suffix.lower()):
+        raise InputError(
+            f"{path}: the JUnit report would take another file's place. Give it a new name, ending in .xml."
+        )
     suite = etree.SubElement(root := etree.Element("testsuites"), "testsuite", name="excel-nn check")
     for checked in reports:
         for engine in checked.problems or ["open"]:

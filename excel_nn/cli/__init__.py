@@ -25,3 +25,7 @@ def main() -> None:
     except (InputError, VerificationError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(BAD_INPUT if isinstance(error, InputError) else CHECK_FAILED)
+    except OSError as error:
+        # Even asking whether a file exists can fail.
+        typer.echo(f"Error: {error.filename}: {error.strerror}. Choose another place or name.", err=True)
+        sys.exit(BAD_INPUT)

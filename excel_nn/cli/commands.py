@@ -10,6 +10,7 @@ import excel_nn
 from excel_nn.cli import reports
 from excel_nn.cli.progress import training_bar
 from excel_nn.cli.values import assignments
+from excel_nn.locales import LANGUAGES
 from excel_nn.progress import reporting_to
 
 app = typer.Typer(
@@ -31,6 +32,7 @@ Method = Annotated[str, Option(metavar="best|trial", help="Least squares, or ran
 Steps = Annotated[int, Option(help="The most steps that the trial method takes.")]
 Seed = Annotated[int, Option(help="For the trial method's random draws.")]
 ENGINES = "formulas, formualizer, libreoffice or excel"
+LANGUAGE = "|".join(LANGUAGES)
 TRIAL_STEPS = 100_000
 
 
@@ -67,7 +69,7 @@ def build(
     decimal: Decimal = None,
     header: Header = None,
     dates: Dates = None,
-    lang: Annotated[str | None, Option(metavar="en|ru|kk|all", help="'all' gives a folder for each.")] = None,
+    lang: Annotated[str | None, Option(metavar=f"{LANGUAGE}|all", help="'all' gives a folder for each.")] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A key of the TOML file.")] = None,
     force: Force = False,
     as_json: Json = False,
@@ -96,7 +98,7 @@ def fit(
     seed: Seed = 0,
     start: Annotated[Path | None, Option(metavar="FILE", help="Go on by trial from an earlier --json.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Also write a sigmoid-fit workbook.")] = None,
-    lang: Annotated[str, Option(metavar="en|ru|kk", help="Of the workbook and the formula.")] = "en",
+    lang: Annotated[str, Option(metavar=LANGUAGE, help="Of the workbook and the formula.")] = "en",
     sheet: Sheet = None,
     encoding: Encoding = None,
     decimal: Decimal = None,
@@ -176,7 +178,7 @@ def assign(
     roster: Annotated[Path, Option(metavar="FILE", help="One name a line, or a table with a column of names.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="For the hand-outs.")],
     key: Annotated[Path | None, Option(metavar="FILE", help="Default: FOLDER-key.json, beside the folder.")] = None,
-    lang: Annotated[str | None, Option(metavar="en|ru|kk", help="For those whom the roster gives none.")] = None,
+    lang: Annotated[str | None, Option(metavar=LANGUAGE, help="For those whom the roster gives none.")] = None,
     column: Annotated[str, Option(metavar="COL", help="The column of names, if its header is unusual.")] = "",
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -195,7 +197,7 @@ def grade(
     books: Annotated[list[Path], Argument(metavar="BOOK|FOLDER...", help="Returned files: xlsx or ods.")],
     key: Annotated[Path, Option(metavar="FILE", help="The key that assign wrote.")],
     output: Annotated[Path, Option("--output", "-o", help="The gradebook.")] = Path("gradebook.xlsx"),
-    lang: Annotated[str | None, Option(metavar="en|ru|kk", help="Of the gradebook. Default: the key's.")] = None,
+    lang: Annotated[str | None, Option(metavar=LANGUAGE, help="Of the gradebook. Default: the key's.")] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:

@@ -48,10 +48,11 @@ def origin_of(data: Any) -> Origin:
 def _columns(data: Any) -> list[tuple[Any, list[Any]]] | None:
     if hasattr(data, "reset_index"):
         # An index that has a name, or holds dates, is a column too.
-        is_column = any(data.index.names) or data.index.dtype.kind == "M"
+        is_column = any(data.index.names) or str(data.index.dtype).startswith(("datetime", "period"))
+        is_column = is_column and set(data.index.names).isdisjoint(getattr(data, "columns", ()))
         data = data.reset_index() if is_column else data.to_frame() if data.ndim == 1 else data
     if hasattr(data, "items"):
-        return [(name, list(values)) for name, values in data.items()]
+        return [(name, list(it.values() if isinstance(it, Mapping) else it)) for name, it in data.items()]
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
         names = dict.fromkeys(name for record in data for name in record)
         return [(name, [record.get(name) for record in data]) for name in names]

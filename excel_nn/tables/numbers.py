@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -98,3 +98,15 @@ def without_unit(entries: list[Entry]) -> list[Entry]:
         return entries
     matches = (_WITH_UNIT.fullmatch(entry) if isinstance(entry, str) else None for entry in entries)
     return [match[1] if match and match[2] in units else entry for match, entry in zip(matches, entries, strict=True)]
+
+
+def odd_one_out(entries: Mapping[int, Entry]) -> tuple[int, str] | None:
+    """A cell whose notation cannot be squared with its column's, and what is wrong with it."""
+    texts = {row: entry for row, entry in entries.items() if isinstance(entry, str)}
+    if 2 * sum(text.endswith("%") for text in texts.values()) > len(entries):
+        for row, entry in entries.items():
+            if not str(entry).endswith("%") and abs(min(readings(entry).values())) > 1:
+                return row, "stands among percentages. Add the % sign."
+    signs = {row: sign[0] for row, text in texts.items() if (sign := re.search("[$€£¥₽₸]", text))}
+    first = next(iter(signs.values()), "")
+    return next(((row, f"stands among amounts in {first}. Convert it.") for row in signs if signs[row] != first), None)

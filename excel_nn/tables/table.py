@@ -1,5 +1,6 @@
 """Finding the table in a file: its header, its rows and the numbers in its columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +12,18 @@ from excel_nn.tables.bounds import Bounds, without_totals
 from excel_nn.tables.dates import DAY_FIRST, MONTH_FIRST, date_readings
 from excel_nn.tables.frames import Frame, Origin
 from excel_nn.tables.limits import Limits
-from excel_nn.tables.numbers import decimal_mark, lacks_number, mostly_fractions, plain_numbers, readings, without_unit
+from excel_nn.tables.numbers import (
+    decimal_mark,
+    lacks_number,
+    mostly_fractions,
+    odd_one_out,
+    plain_numbers,
+    readings,
+    without_unit,
+)
 from excel_nn.tables.sources import Entry, Source, entry_text, read_source, tidy
 
+_BRACKETED = re.compile(r"[(\[]([^\W\d]|[%°]).*[)\]]")
 _MARKS = {"point": ".", "comma": ","}
 
 
@@ -94,6 +104,8 @@ class Table:
         for row, values in found.items():
             if not values:
                 raise self.fault(column, row, "is not a number. Correct it, or leave the cell empty.")
+        if odd := odd_one_out({row: column.entries[row] for row in rows}):
+            raise self.fault(column, *odd)
         unsettled = [row for row, values in found.items() if len(set(values.values())) > 1]
         mark = (_MARKS.get(self.hints.decimal) or self._decimal_mark(column, unsettled)) if unsettled else ""
         if unsettled and not mark:
@@ -130,6 +142,10 @@ class Table:
         # One stray cell elsewhere, such as a list "1,2", is no habit.
         habitual = (each.entries for each in self.columns if mostly_fractions(each.entries))
         habit = decimal_mark(entry for entries in habitual for entry in entries)
+        # After 870, 1.500 may well be a thousand and a half, whatever other columns do.
+        has_hundreds = any(re.fullmatch(r"[1-9]\d\d", str(entry)) for entry in column.entries)
+        if has_hundreds and self.source.separator != "," and habit in ("", *written):
+            return ""
         # Those who group thousands with a point separate cells with a semicolon, never a comma.
         if written == {"."} and (self.source.separator == "," or not (habit or self.source.separator == ";")):
             return "."
@@ -138,6 +154,13 @@ class Table:
     def fault(self, column: Column, row: int, complaint: str) -> InputError:
         place = f"{self.source.unit} {self.lines[row]}"
         return InputError(f"{self.path}, {place}, column '{column.name}': '{column.entries[row]}' {complaint}")
+
+
+def _is_units(row: list[Entry]) -> bool:
+    """A row such as (cm), (g) under the header."""
+    return all(
+        type(entry) is str and (not entry or (entry[0] in "([" and _BRACKETED.fullmatch(entry))) for entry in row
+    )
 
 
 def _key(name: str) -> str:
@@ -160,7 +183,9 @@ def read_table(path: Origin, limits: Limits, hints: Hints) -> Table:
             f"{path}, {source.unit} {lines[start][0]}: is this a header or a sample? Add --header or --no-header."
         )
     header = lines[start][1] if has_header else []
-    body = without_totals([line for line in lines[start + has_header :] if line[1] != header])
+    body = without_totals(
+        [line for line in lines[start + has_header :] if line[1] != header and not _is_units(line[1])]
+    )
     if not body:
         raise InputError(f"{path}: there are no rows under the header.")
     numbers = [number for number, _ in body]
