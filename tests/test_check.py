@@ -1,6 +1,7 @@
 """Checking the product's own workbooks."""
 
 import json
+import os
 import shutil
 from itertools import islice
 from pathlib import Path
@@ -306,3 +307,8 @@ def test_workbooks_of_earlier_releases_still_pass(path):
     checked = excel_nn.check(path, ["formualizer"])
     assert checked.passed, checked.problems
     assert not any("rewritten" in note for note in checked.notes)
+
+
+def test_check_is_quiet_where_the_installer_compiled_nothing(built, tmp_path):
+    result = cli("check", built("layer").path, env=os.environ | {"PYTHONPYCACHEPREFIX": str(tmp_path)})
+    assert (result.returncode, result.stderr) == (0, "")
