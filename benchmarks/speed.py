@@ -1,4 +1,4 @@
-"""Time each command beside what a user would do instead. Whole processes; the median of three runs.
+"""Time each command beside what a user would do instead. Whole processes, in turn; the median of five runs.
 
 python benchmarks/speed.py
 """
@@ -16,7 +16,7 @@ import openpyxl
 from editing import edit_times
 
 EXCEL_NN = [sys.executable, "-m", "excel_nn"]
-RUNS = 3
+RUNS = 5
 
 WRITE_CELLS = """
 import json, openpyxl
@@ -60,14 +60,17 @@ def python(code: str) -> Command:
     return [sys.executable, "-c", code]
 
 
-def seconds(folder: Path, commands: list[Command], runs: int = RUNS) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        for command in commands:
-            subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+def seconds(folder: Path, commands: list[Command]) -> float:
+    start = time.perf_counter()
+    for command in commands:
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def race(folder: Path, ours: Command, theirs: list[Command], runs: int = RUNS) -> tuple[float, float]:
+    """They take turns, so that a slow spell of the machine hits both."""
+    own, other = zip(*((seconds(folder, [ours]), seconds(folder, theirs)) for _ in range(runs)), strict=True)
+    return statistics.median(own), statistics.median(other)
 
 
 def show(job: str, ours: float, theirs: float) -> None:
@@ -87,11 +90,11 @@ def compare(folder: Path, convert: Command, arguments: list[str], given: str, re
     book = openpyxl.load_workbook(folder / "book.xlsx")
     cells = {sheet.title: list(sheet.values) for sheet in book}
     (folder / "cells.json").write_text(json.dumps([cells, {name: it.value for name, it in book.defined_names.items()}]))
-    show(f"`build` {label}", seconds(folder, [build]), seconds(folder, [python(WRITE_CELLS), convert]))
+    show(f"`build` {label}", *race(folder, build, [python(WRITE_CELLS), convert]))
 
     run = [*EXCEL_NN, "run", "book.xlsx", "--set", f"{given}=0.25", "--get", result]
     by_hand = [python(SET_CELL.format(name=given)), convert, python(READ_CELL.format(name=result))]
-    show(f"`run` {label}", seconds(folder, [run]), seconds(folder, by_hand))
+    show(f"`run` {label}", *race(folder, run, by_hand))
 
 
 def compare_fit(folder: Path, rows: int) -> None:
@@ -99,11 +102,7 @@ def compare_fit(folder: Path, rows: int) -> None:
     x = rng.uniform(0, 10, rows)
     table = np.column_stack([x, np.tanh(x - 4) + rng.normal(0, 0.1, rows)])
     np.savetxt(folder / "curve.csv", table, "%.8g", ",", header="x,y", comments="")
-    show(
-        f"`fit`, {rows:,} rows",
-        seconds(folder, [[*EXCEL_NN, "fit", "curve.csv"]]),
-        seconds(folder, [python(CURVE_FIT)]),
-    )
+    show(f"`fit`, {rows:,} rows", *race(folder, [*EXCEL_NN, "fit", "curve.csv"], [python(CURVE_FIT)]))
 
 
 def main() -> None:
@@ -115,7 +114,7 @@ def main() -> None:
         subprocess.run([*office, "--terminate_after_init"], check=True, capture_output=True)
         print("| Job | excel-nn | Instead | Ratio |\n|---|---|---|---|")
         for word in ("--help", "list"):
-            show(f"`{word}`", seconds(folder, [[*EXCEL_NN, word]], 9), seconds(folder, [python("import openpyxl")], 9))
+            show(f"`{word}`", *race(folder, [*EXCEL_NN, word], [python("import openpyxl")]))
         for rows in (50, 100_000):
             compare_fit(folder, rows)
         for epochs in (15, 160, 1600):
