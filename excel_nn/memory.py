@@ -1,8 +1,15 @@
 """Keeping Python's garbage collector out of the way."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_seldom() -> None:
+    """For a process that does one job and ends: only after millions of new objects, and not on the way out."""
+    gc.set_threshold(3_000_000, 1, 1)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

@@ -10,9 +10,11 @@ import typer
 from excel_nn import InputError, VerificationError
 from excel_nn.cli.commands import app
 from excel_nn.cli.reports import BAD_INPUT, CHECK_FAILED
+from excel_nn.memory import collect_seldom
 
 
 def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # Not every console can show every letter.
