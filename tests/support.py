@@ -168,13 +168,15 @@ def cli(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, encoding="utf-8", **options)
 
 
-_REARRANGE = """
+_CONNECT = """
 import os, sys
 sys.path.insert(0, sys.argv[1])
 from libreoffice_bridge import Calc
 calc = Calc(sys.argv[2])
 calc.connect()
 (book,) = calc.desktop.Components
+"""
+_REARRANGE = """
 for sheet in book.Sheets:
     if sheet.IsVisible:
         if sheet.Name == "Layer":
@@ -184,17 +186,24 @@ for sheet in book.Sheets:
         sheet.Columns.insertByIndex(0, 1)
         sheet.getCellByPosition(2, 4).String = "A note"
         sheet.Name = sheet.Name[::-1]
+"""
+_FINISH = """
 book.calculateAll()
 os._exit(0)  # The bridge may crash while Python shuts down.
 """
 
 
-def rearranged(libreoffice, package):
-    """With rows and a column inserted and every sheet renamed, by LibreOffice itself."""
+def edited_in(libreoffice, package, script):
+    """The script has the open document as `book`."""
     libreoffice.open(package)
     arguments = [ROOT / "excel_nn" / "engines", libreoffice.link.connection]
-    subprocess.run([installation()[1], "-IBc", _REARRANGE, *arguments], check=True)
+    subprocess.run([installation()[1], "-IBc", _CONNECT + script + _FINISH, *arguments], check=True)
     return libreoffice.saved()
+
+
+def rearranged(libreoffice, package):
+    """With rows and a column inserted and every sheet renamed, by LibreOffice itself."""
+    return edited_in(libreoffice, package, _REARRANGE)
 
 
 def foreign(cells, names=(), title="Sheet"):

@@ -85,6 +85,16 @@ def test_what_the_stock_model_gets_wrong(formula, expected):
     assert book.values("Sheet!B1") == pytest.approx([expected], rel=1e-14)
 
 
+def test_index_of_an_empty_cell_is_empty_and_of_a_zero_is_zero(engine):
+    forms = ['=INDEX(A1:A7,{})&"x"', '=INDEX(A1:B7,{},1)=""', "=ISBLANK(INDEX(A1:A7,{}))", "=INDEX(A1:A7,{})+1"]
+    cells = {
+        f"{column}{row}": form.format(index) for column, index in ("C6", "D3") for row, form in enumerate(forms, 1)
+    }
+    book = OpenBook(engine, foreign(CELLS | cells))
+    assert book.values("Sheet!C1:C4") == ["x", True, True, 1]
+    assert book.values("Sheet!D1:D4") == ["0x", False, False, 1]
+
+
 @pytest.mark.parametrize("formula", ["SUM(INDEX(A1:B3,2,0))", "OFFSET(A1,1,0)", "SUM(A1:INDEX(A1:A3,2))"])
 def test_what_it_cannot_do_is_refused_and_not_guessed(formula):
     (value,) = OpenBook(FormulasEngine(), foreign(CELLS | {"C1": f"=IFERROR({formula},0)"})).values("Sheet!C1")

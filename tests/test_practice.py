@@ -3,7 +3,7 @@ from random import Random
 
 import openpyxl
 import pytest
-from support import ROOT, opened, quickly
+from support import ROOT, edited_in, opened, quickly
 
 import excel_nn
 from excel_nn.lessons.common.page import MATCHES
@@ -53,6 +53,21 @@ def test_a_formula_stays_right_on_every_set_and_an_error_is_not_yet(built, here)
     for number in range(1, 7):
         verdicts = quickly(here / "work.xlsx", practice_set=number).values("practice_verdicts")
         assert verdicts[:3] == ["✗ not yet", "empty", "✓ right"]
+
+
+@pytest.mark.parametrize(("typed_in", "moved_to"), [(0, 2), (3, 5), (5, 0)])
+def test_an_answer_that_is_cut_and_pasted_is_judged_where_it_lands(built, libreoffice, typed_in, moved_to):
+    package = Package.open(built("layer").path)
+    answer = package.stored(package.area("practice_answers"))[moved_to][0]
+    script = f"""
+blanks = book.NamedRanges.getByName("practice_blanks").ReferredCells
+source, target = (blanks.getCellByPosition(0, row) for row in ({typed_in}, {moved_to}))
+source.Value = {answer}
+blanks.Spreadsheet.moveRange(target.CellAddress, source.RangeAddress)
+"""
+    saved = edited_in(libreoffice, package, script)
+    verdicts = saved.stored(saved.area("practice_verdicts"))
+    assert verdicts == [["✓ right" if row == moved_to else "empty"] for row in range(6)]
 
 
 @pytest.mark.parametrize("exercise", EXERCISES, ids=repr)

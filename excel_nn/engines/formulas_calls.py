@@ -12,6 +12,7 @@ from formulas.cell import CELL
 from formulas.functions import COMPILING, Error, get_functions, math, not_implemented, replace_empty, wrap_ufunc
 from formulas.ranges import Ranges
 from formulas.tokens.operator import Operator
+from schedula import EMPTY
 
 from excel_nn.xlsx import Area
 
@@ -100,7 +101,7 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
         )
     general = partial(function, False) if extra else function
     if name == "INDEX":
-        general = _whole_lines_refused(general)
+        general = _indexing(general, of_cells=isinstance(operands[0], Read))
     if name in ("SUMIF", "AVERAGEIF") and len(operands) == 3:
         general = _unequal_ranges_refused(general)
     if name in _PLAIN_OPERATORS | _PLAIN_FUNCTIONS and len(operands) in (1, 2):
@@ -165,13 +166,15 @@ def _choosing(general: Callable[..., Any], number: Compiled, *choices: Compiled)
     return call
 
 
-def _whole_lines_refused(index: Callable[..., Any]) -> Callable[..., Any]:
-    """For INDEX(range, 2, 0), `formulas` gives the row's first cell."""
+def _indexing(index: Callable[..., Any], of_cells: bool) -> Callable[..., Any]:
+    """For INDEX(range, 2, 0), `formulas` gives the row's first cell, and for an empty cell of an array 0."""
 
     def call(cells: Any, *numbers: Any) -> Any:
         if any(type(number := bare(each)) in (float, int) and number == 0 for each in numbers):
             raise Unsupported("the engine lacks INDEX of a whole row or column")
-        return index(cells, *numbers)
+        found = index(cells, *numbers)
+        # The numbers in cells are all floats.
+        return as_array(EMPTY) if of_cells and type(bare(found)) is int else found
 
     return call
 

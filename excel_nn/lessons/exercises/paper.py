@@ -6,7 +6,8 @@ from dataclasses import replace
 from excel_nn.lessons.common.page import counting, section
 from excel_nn.lessons.exercises.exercise import Exercise
 from excel_nn.locales import _
-from excel_nn.sheet import Beside, Block, Cell, Cells, Grid, Operand, Stack, theme
+from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Operand, Stack, theme
+from excel_nn.sheet.functions import COLUMNS, INDEX, MATCH
 from excel_nn.sheet.layout import Column
 from excel_nn.sheet.measuring import text_width
 
@@ -33,6 +34,12 @@ class Paper:
         self.blanks = Cells.column(task.cell for task in self.tasks)
         for cell in self.blanks:
             cell.look, cell.guarded = theme.BLANK, True
+        self._numbers, self._labels = counting(len(self.tasks)), _padded(task.label for task in self.tasks)
+
+    def entered(self) -> list[Expr]:
+        """Each blank, looked up in the table. A plain reference would follow a cell that is cut and pasted."""
+        table = Cells.grid(zip(self._numbers, self._labels, self.blanks, strict=True))
+        return [INDEX(table, MATCH(number, self._numbers, 0), COLUMNS(table)) for number in self._numbers]
 
     def clear(self) -> None:
         for cell in self.blanks:
@@ -41,8 +48,8 @@ class Paper:
     def block(self, beside_blanks: Sequence[Column] = (), *below: Block) -> Block:
         labels = _padded(each.label for each in self._givens)
         tasks = Grid.table(
-            (_("No."), counting(len(self.tasks))),
-            (_("Find"), _padded(task.label for task in self.tasks)),
+            (_("No."), self._numbers),
+            (_("Find"), self._labels),
             (_("Formula"), self.blanks),
             *beside_blanks,
             (_("Hint"), Cells.column((task.hint for task in self.tasks), _HINT)),

@@ -31,12 +31,12 @@ def draw_practice(book: LessonBook, exercise: Exercise) -> None:
     book.also_expects = expect
     right, not_yet = "✓ " + _("right"), "✗ " + _("not yet")
 
-    def verdict(blank: Cell, answer: Cell) -> Expr:
+    def verdict(blank: Expr, answer: Cell) -> Expr:
         judged = IF(ABS(blank - answer) <= TOLERANCE, right, not_yet)
         return IF(IFERROR(blank.equals(""), False), _("empty"), IFERROR(judged, not_yet))
 
     look = replace(theme.INDEX.for_words(), width=100)
-    verdicts = book.name("practice_verdicts", Cells.column(map(verdict, paper.blanks, answers), look))
+    verdicts = book.name("practice_verdicts", Cells.column(map(verdict, paper.entered(), answers), look))
     book.highlight(verdicts, lambda index: verdicts[index].equals(right), theme.GOOD)
     book.highlight(verdicts, lambda index: verdicts[index].equals(not_yet), theme.BAD)
     score = book.name("practice_score", Cell(SUMPRODUCT(verdicts.equals(right) * 1), theme.ANSWER))
