@@ -13,7 +13,7 @@ from excel_nn.engines import start
 from excel_nn.xlsx import Area, Package
 
 SHIPPED = Path(__file__).parent.parent / "workbooks" / "en"
-EDITS = 7
+EDITS, ROUNDS = 7, 5
 # The first of these that a workbook has is the input on which most of it depends.
 INPUTS = ("steepness", "learning_rate", "sigma", "data_y", "new_samples", "inputs", "sigmoid_trial_baseline")
 
@@ -48,5 +48,7 @@ def edit_times() -> Iterator[tuple[str, float, float]]:
             package = Package.open(path)
             count = sum(1 for sheet in package.sheets for _ in package.formulas(sheet))
             cell = next(next(package.names[name] for name in INPUTS if name in package.names).cells())
-            theirs = seconds_per_edit(engine, plain_table(count), Area.cell("Sheet", 1, 1))
-            yield f"An edit in {path.stem}, {count:,} formulas", seconds_per_edit(engine, package, cell), theirs
+            both = (package, cell), (plain_table(count), Area.cell("Sheet", 1, 1))
+            rounds = [[seconds_per_edit(engine, *each) for each in both] for _ in range(ROUNDS)]
+            ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+            yield f"An edit in {path.stem}, {count:,} formulas", ours, theirs
