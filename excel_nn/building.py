@@ -9,7 +9,7 @@ from excel_nn.catalog import list_templates
 from excel_nn.comparison import compare
 from excel_nn.engines import OpenBook, start
 from excel_nn.errors import InputError, VerificationError
-from excel_nn.files import PathLike, refuse_other_format, several, write_whole
+from excel_nn.files import PathLike, several, workbook_path, write_whole
 from excel_nn.lessons import lesson_type
 from excel_nn.lessons.assembly import assemble
 from excel_nn.lessons.common.page import MATCHES
@@ -78,16 +78,14 @@ def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes
     variants: dict[str, dict[str, Any]] = {"": settings}
     if settings.get("lang") == ALL_LANGUAGES:
         variants = {language: settings | {"lang": language} for language in LANGUAGES}
-    refuse_other_format(output)
-    is_file = output.suffix.lower() == ".xlsx"
-    if is_file and len(sources) * len(variants) > 1:
+    if output.suffix.lower() == ".xlsx" and len(sources) * len(variants) > 1:
         raise InputError(f"{output}: several workbooks need a folder. Name one template and language, or a folder.")
     # A key that no template has goes to the first, which will refuse it by name.
     shared_out = {key for source in sources for key in source.known_keys()}
     jobs: dict[Path, Spec] = {}
     for folder, variant in variants.items():
         for source in sources:
-            path = output if is_file else output / folder / f"{source.template}.xlsx"
+            path = workbook_path(output, Path(folder, f"{source.template}.xlsx"))
             if path in jobs:
                 raise InputError(f"{path}: two of the specs would be written here. Build them one by one, with -o.")
             own = {key: value for key, value in variant.items() if key in source.known_keys() or key not in shared_out}

@@ -1,5 +1,6 @@
 """The errors that the product reports to its users."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -22,3 +23,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(name.casefold(), choices, n=1, cutoff=0.7):
         return f"no {kind} '{name}'. Did you mean '{choices[nearest[0]]}'?"
     return f"no {kind} '{name}'. Choose from: {', '.join(choices.values()) or '(none)'}."
+
+
+def printable(text: str) -> str:
+    """For a message about a file, whose name or cells may hold what no console or XML can."""
+    return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "?", text)

@@ -47,10 +47,13 @@ def decoded(content: bytes, label: object, encoding: str = "") -> str:
         raise InputError(f"{label}: this is not readable {encoding or 'as'} text. Save it as UTF-8.") from error
 
 
-def refuse_other_format(output: Path) -> None:
-    """An output that is not .xlsx is a folder, but nobody means a folder called table.csv."""
-    if output.suffix.lower() in (".xls", ".xlsm", ".ods", ".csv", ".json", ".txt") and not output.is_dir():
-        raise InputError(f"{output}: the workbook can be written only as .xlsx.")
+def workbook_path(output: PathLike, name: PathLike) -> Path:
+    """An output that is not .xlsx is a folder, in which the workbook gets this name."""
+    path = Path(output)
+    # Nobody means a folder called table.csv.
+    if path.suffix.lower() in (".xls", ".xlsm", ".ods", ".csv", ".json", ".txt") and not path.is_dir():
+        raise InputError(f"{path}: the workbook can be written only as .xlsx.")
+    return path if path.suffix.lower() == ".xlsx" else path / name
 
 
 def lock_file(path: Path) -> Path | None:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from excel_nn.errors import InputError, unknown
-from excel_nn.files import PathLike, read_text, refuse_other_format
+from excel_nn.files import PathLike, read_text, workbook_path
 from excel_nn.lessons.sigmoids.formula import pasteable
 from excel_nn.locales import LANGUAGES, speaking
 from excel_nn.memory import collector_paused
@@ -58,8 +58,7 @@ def fit(
     if lang not in LANGUAGES:
         raise InputError(f"There is {unknown('language', lang, LANGUAGES)}")
     earlier = start if isinstance(start, Curve | None) else _saved_curve(Path(start))
-    if output is not None:
-        refuse_other_format(Path(output))
+    book = None if output is None else workbook_path(output, "sigmoid-fit.xlsx")
     table = read_table(path, Limits(MAX_FITTED_ROWS), Hints(sheet, decimal, header, dates, encoding))
     points = paired(table, str(x), table.split_names(str(y)))
     try:
@@ -77,11 +76,10 @@ def fit(
         raise InputError(
             f"{path}, '{points.selection.target}' against '{points.selection.features[0]}': {error}"
         ) from error
-    written = (
-        None if output is None else _write_workbook(curve, points, path, Path(output), force, lang=lang, seed=seed)
-    )
+    if book:
+        _write_workbook(curve, points, path, book, force, lang=lang, seed=seed)
     with speaking(lang):
-        return Fitted(curve, pasteable(curve), points.x_kind, points.selection, written)
+        return Fitted(curve, pasteable(curve), points.x_kind, points.selection, book)
 
 
 def _saved_curve(path: Path) -> Curve:
@@ -96,14 +94,11 @@ def _saved_curve(path: Path) -> Curve:
     return curve
 
 
-def _write_workbook(curve: Fit, points: Paired, data: Origin, output: Path, force: bool, **keys: Any) -> Path:
+def _write_workbook(curve: Fit, points: Paired, data: Origin, path: Path, force: bool, **keys: Any) -> None:
     from excel_nn.building import build, refuse_to_replace_data
 
-    path = output if output.suffix.lower() == ".xlsx" else output / "sigmoid-fit.xlsx"
     if isinstance(data, Path):
         refuse_to_replace_data(path, data)
     keys |= {"data_x": curve.x, "data_y": curve.y, "log_x": curve.log_x, "x_kind": points.x_kind, "practice": False}
     keys |= {"x_name": points.selection.features[0], "y_name": points.selection.target}
-    return build(
-        "sigmoid-fit", path, force=force, coefficients=curve.coefficients, baseline=curve.baseline, **keys
-    ).path
+    build("sigmoid-fit", path, force=force, coefficients=curve.coefficients, baseline=curve.baseline, **keys)

@@ -9,7 +9,7 @@ from typing import Any
 from excel_nn.engines import OpenBook, start
 from excel_nn.engines.open_book import flatten
 from excel_nn.errors import InputError
-from excel_nn.files import PathLike, refuse_other_format, several, write_whole
+from excel_nn.files import PathLike, several, workbook_path, write_whole
 from excel_nn.xlsx import Package, Value, why_unevaluated
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
@@ -103,8 +103,7 @@ def _refuse_to_store_unevaluated(book: OpenBook, engine: str) -> None:
 
 
 def _destination(book: Path, output: Path, force: bool) -> Path:
-    refuse_other_format(output)
-    path = output if output.suffix.lower() == ".xlsx" else output / book.name
+    path = workbook_path(output, book.name)
     if not force:
         if path.exists() and path.samefile(book):
             raise InputError(f"{path}: this is the workbook being run. Choose another name with -o, or add --force.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from excel_nn.checking.report import Checked, counted, outcome_of
-from excel_nn.errors import InputError
+from excel_nn.errors import InputError, printable
 from excel_nn.files import PathLike, read_bytes, write_whole
 from excel_nn.problems import Problem
 
@@ -44,13 +44,12 @@ def _engine_lines(checked: Checked, engine: str) -> list[str]:
     return [headline(checked, engine), *(line for each in checked.problems[engine] for line in _described(each))]
 
 
-def _printable(text: str) -> str:
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "?", text)
+def _joined(lines: list[str]) -> str:
+    return "\n".join(printable(line.replace("\n", " ")) for line in lines)
 
 
 def in_words(checked: Checked) -> str:
-    lines = [line for engine in checked.problems for line in _engine_lines(checked, engine)] + _remarks(checked)
-    return _printable("\n".join(line.replace("\n", " ") for line in lines))
+    return _joined([line for engine in checked.problems for line in _engine_lines(checked, engine)] + _remarks(checked))
 
 
 def write_junit(reports: Sequence[Checked], output: PathLike) -> None:
@@ -64,14 +63,14 @@ def write_junit(reports: Sequence[Checked], output: PathLike) -> None:
     suite = etree.SubElement(root := etree.Element("testsuites"), "testsuite", name="excel-nn check")
     for checked in reports:
         for engine in checked.problems or ["open"]:
-            case = etree.SubElement(suite, "testcase", classname=_printable(str(checked.path)), name=engine)
+            case = etree.SubElement(suite, "testcase", classname=printable(str(checked.path)), name=engine)
             if checked.error:
-                etree.SubElement(case, "error", message=_printable(checked.error))
+                etree.SubElement(case, "error", message=printable(checked.error))
             elif problems := checked.problems[engine]:
-                failure = etree.SubElement(case, "failure", message=_printable(str(problems[0])))
+                failure = etree.SubElement(case, "failure", message=printable(str(problems[0])))
                 failure.set("type", outcome_of(problems))
-                failure.text = _printable("\n".join(_engine_lines(checked, engine)))
-            etree.SubElement(case, "system-out").text = _printable(in_words(checked))
+                failure.text = _joined(_engine_lines(checked, engine))
+            etree.SubElement(case, "system-out").text = in_words(checked)
     for attribute, tag in (("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")):
         suite.set(attribute, str(len(suite.findall(tag))))
     write_whole(path, etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from excel_nn.classroom.key import Key
 from excel_nn.classroom.marks import POINTS, Graded, Mark
-from excel_nn.classroom.wording import flag_text, printable, status_name, tasks_of
+from excel_nn.classroom.wording import flag_text, status_name, tasks_of
 from excel_nn.engines import OpenBook, start
+from excel_nn.errors import printable
 from excel_nn.lessons.common.page import add_page, note
 from excel_nn.locales import _
 from excel_nn.sheet import Book, Cell, Cells, Gap, Grid, Text, theme

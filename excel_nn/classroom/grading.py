@@ -12,7 +12,7 @@ from excel_nn.classroom.key import Key
 from excel_nn.classroom.marks import Flag, Graded, HandIn, Mark
 from excel_nn.classroom.supervisor import SECONDS_PER_FILE, Supervisor
 from excel_nn.errors import InputError
-from excel_nn.files import PathLike, refuse_other_format, several, write_whole
+from excel_nn.files import PathLike, several, workbook_path, write_whole
 from excel_nn.locales import LANGUAGES, language_code, speaking
 from excel_nn.xlsx.seal import refuse_to_replace_work, seal
 
@@ -32,8 +32,7 @@ def grade(
     book = Key.read(Path(key))
     if not (spoken := language_code(lang) if lang else book.lang):
         raise InputError(f"lang: choose from {', '.join(LANGUAGES)}.")
-    refuse_other_format(Path(output))
-    path = Path(output) if Path(output).suffix.lower() == ".xlsx" else Path(output) / "gradebook.xlsx"
+    path = workbook_path(output, "gradebook.xlsx")
     folder = path.with_name(f"{path.stem}-feedback")
     if not force:
         refuse_to_replace_work(path)

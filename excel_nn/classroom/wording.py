@@ -1,7 +1,5 @@
 """Marks and flags in words, in the language being spoken."""
 
-import re
-
 from excel_nn.classroom.marks import Flag, Status
 from excel_nn.lessons.exercises import Exercise
 from excel_nn.lessons.exercises.exercise import Task
@@ -43,8 +41,3 @@ def flag_text(flag: Flag) -> str:
         "code_of": _("It also holds the code of {about}."),
         "too_heavy": _("It needed too much time or memory."),
     }[flag.kind].format(about=flag.about)
-
-
-def printable(text: str) -> str:
-    """A file's name may hold anything."""
-    return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "?", text)

@@ -78,7 +78,7 @@ def show_left_out(data: Selection) -> None:
         rows, places = ("row", place) if count == 1 else ("rows", f"{place}s")
         echo(f"  Left out {count:,} {rows} with missing values: {places} {listed(data.rows_left_out)}")
     if data.lines_skipped:
-        echo(f"  Skipped as a title, total or repeated header: {place} {listed(data.lines_skipped)}")
+        echo(f"  Skipped as a title, units, total or repeated header: {place} {listed(data.lines_skipped)}")
     for name, reason in data.columns_left_out.items():
         echo(f"  Left out column '{name}': {reason}")
 

@@ -52,6 +52,11 @@ def sheet_prefix(sheet: str) -> str:
     return "'" + sheet.replace("'", "''") + "'!"
 
 
+def unquoted(sheet: str) -> str:
+    """A sheet's title, from how a reference spells it."""
+    return sheet[1:-1].replace("''", "'") if sheet[0] == "'" else sheet
+
+
 class Area(NamedTuple):
     """A rectangle on one sheet. Rows and columns count from 1, and both ends are included."""
 
@@ -74,8 +79,7 @@ class Area(NamedTuple):
     @classmethod
     def from_match(cls, match: re.Match[str], sheet: str) -> "Area":
         named, left, top, right, bottom = match.group("sheet", "left", "top", "right", "bottom")
-        if named:
-            sheet = named[1:-1].replace("''", "'") if named[0] == "'" else named
+        sheet = unquoted(named) if named else sheet
         return cls(sheet, int(top), column_number(left), int(bottom or top), column_number(right or left))
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from excel_nn.xlsx.area import Area, column_number, sheet_prefix
+from excel_nn.xlsx.area import Area, column_number, sheet_prefix, unquoted
 from excel_nn.xlsx.limits import LAST_COLUMN, LAST_ROW
 
 STRING = r'"(?:[^"]|"")*"'
@@ -99,7 +99,7 @@ class Splitter:
         named, _, rest = word.rpartition("!")
         if not named:
             return sheet, rest
-        return self._sheets.get((named[1:-1].replace("''", "'") if named[0] == "'" else named).casefold()), rest
+        return self._sheets.get(unquoted(named).casefold()), rest
 
     def _area(self, word: str, own_sheet: str) -> Area | None:
         sheet, address = self._qualified(word, own_sheet)

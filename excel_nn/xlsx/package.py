@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from excel_nn.errors import InputError, unknown
 from excel_nn.files import COMPOUND_FILE, read_bytes
-from excel_nn.xlsx.area import Area, Rows, column_number
+from excel_nn.xlsx.area import Area, Rows, column_number, unquoted
 
 Element = etree._Element
 
@@ -147,7 +147,7 @@ class Package:
         sheet, _, address = name.rpartition("!")
         titles = {title.casefold(): title for title in self.sheets}
         if sheet and (cells := Area.parse(address.upper())) and min(cells.top, cells.height, cells.width) > 0:
-            title = sheet[1:-1].replace("''", "'") if sheet[0] == "'" else sheet
+            title = unquoted(sheet)
             if title.casefold() not in titles:
                 raise InputError(f"{self.label}: {unknown('sheet', title, self.sheets)}")
             return cells._replace(sheet=titles[title.casefold()])

@@ -18,6 +18,7 @@ from excel_nn.sheet import Rule
 from excel_nn.sheet.formula import stored_number
 from excel_nn.tables import Limits, Selection, Table
 
+MAX_FORMULAS = 300_000
 TOLERANCE = 1e-9
 # The tolerance of a result that NumPy cannot foretell.
 UNVOUCHED = 1e100

@@ -97,6 +97,13 @@ def counting(count: int) -> Cells:
     return Cells.column(range(1, count + 1), theme.INDEX)
 
 
+def running_total(cells: Cells) -> Cells:
+    totals = [Cell(cells[0], theme.INDEX)]
+    for cell in list(cells)[1:]:
+        totals.append(Cell(totals[-1] + cell, theme.INDEX))
+    return Cells.column(totals)
+
+
 def chart_page(book: LessonBook, *blocks: Block) -> None:
     summary = _("The points that the charts draw. They follow the inputs; there is nothing to change here.")
     book.page(_("Chart data"), _("Chart data"), summary, *blocks)

@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from excel_nn.lessons.common.lesson import RECTANGULAR, Name, obeying
-from excel_nn.lessons.common.samples import ClassLabel, Heading
+from excel_nn.lessons.common.samples import MAX_CLASSES, ClassLabel, Heading
 from excel_nn.models import Floats
 from excel_nn.models.multilayer import Architecture
 from excel_nn.sheet import Rule
 
 WEIGHT = Rule(-1e30, 1e30)
 RAW_NUMBER = Rule(-1e100, 1e100)
-MAX_WEIGHTS, MAX_CATEGORIES, MAX_CLASSES, MAX_NODES = 200_000, 200, 200, 1000
+MAX_WEIGHTS, MAX_CATEGORIES, MAX_NODES = 200_000, 200, 1000
 
 Number = Annotated[float, obeying(WEIGHT)]
 Row = Sequence[object]

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from excel_nn.errors import InputError
 from excel_nn.lessons.common.lesson import (
     LISTED,
+    MAX_FORMULAS,
     NOTICE,
     RECTANGULAR,
     TOLERANCE,
@@ -23,11 +24,9 @@ from excel_nn.lessons.common.lesson import (
     obeying,
 )
 from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import MEASUREMENT, SEED, Heading
+from excel_nn.lessons.common.samples import SEED, Heading
 from excel_nn.lessons.network.example import made_up_fruit
 from excel_nn.lessons.network.model import (
-    MAX_CATEGORIES,
-    MAX_CLASSES,
     MAX_NODES,
     Model,
     Trials,
@@ -37,7 +36,7 @@ from excel_nn.lessons.network.model import (
 )
 from excel_nn.lessons.network.quality import USEFUL_RMSE
 from excel_nn.lessons.network.sheets import NetworkSheets, cells_per_row
-from excel_nn.lessons.network.training import FEWEST_ROWS, as_label, feature_of, looks_like_classes, rows_held_out
+from excel_nn.lessons.network.training import FEWEST_ROWS, checked_names, class_labels, feature_of, rows_held_out
 from excel_nn.locales import LANGUAGES, speaking
 from excel_nn.models import Floats
 from excel_nn.models.learning import USUAL_NODES, USUAL_STEPS, Trainer, learn
@@ -47,7 +46,7 @@ from excel_nn.sheet.formula import stored_number
 from excel_nn.tables import Limits, Table, distinct_labels
 from excel_nn.tables.examples import examples
 
-MAX_ROWS, MAX_FORMULAS = 100_000, 300_000
+MAX_ROWS = 100_000
 _FORMULAS_FOR_TRIALS, _FEWEST_TRIALS_SHOWN = 30_000, 10
 
 
@@ -105,43 +104,14 @@ class Network(Lesson):
             raise InputError(f"network: {error}.") from error
         return model, trials
 
-    def _table(self) -> tuple[list[list[Any]], list[Any], list[str], bool]:
-        samples, targets = self.samples or [], self.targets or []
-        if len(samples) != len(targets) or len(samples) < FEWEST_ROWS:
-            raise ValueError(f"samples and targets need one entry each for at least {FEWEST_ROWS} rows")
-        names = self.feature_names or [f"x{number}" for number in range(1, len(samples[0]) + 1)]
-        if len(names) != len(samples[0]):
-            raise ValueError(f"feature_names needs one entry for each feature: {len(samples[0])}, not {len(names)}")
-        for name, column in zip([*names, self.target_name], [*zip(*samples, strict=True), targets], strict=True):
-            if len(set(map(type, column))) > 1:
-                raise ValueError(f"column '{name}' mixes numbers and text")
-            if isinstance(column[0], str) and len(set(column)) > MAX_CATEGORIES:
-                raise ValueError(
-                    f"column '{name}' has over {MAX_CATEGORIES} different texts. Choose with --target and --features"
-                )
-            if not isinstance(column[0], str) and not MEASUREMENT.admits(float(np.abs(column).max())):
-                raise ValueError(f"column '{name}' must hold {MEASUREMENT.describe()} in each row")
-        if len(set(targets)) < 2:
-            raise ValueError(f"the target '{self.target_name}' is the same in every row. Name another with --target")
-        if not (self.task == "classes" or (self.task is None and looks_like_classes(targets))):
-            if isinstance(targets[0], str):
-                raise ValueError(f"the target '{self.target_name}' holds text, so the task cannot be a number")
-            return samples, targets, names, False
-        if MAX_CLASSES < (count := len(set(targets))) <= len(targets) / 2:
-            raise ValueError(
-                f"'{self.target_name}' has {count:,} classes, and the limit is {MAX_CLASSES}. Merge rare ones"
-            )
-        if count > len(targets) / 2:
-            raise ValueError(
-                f"the values of '{self.target_name}' seldom repeat, so they are no classes. Name another with --target"
-            )
-        return samples, list(map(as_label, targets)), names, True
-
     def _train(self) -> tuple[Model, Trials | None]:
-        samples, targets, names, has_classes = self._table()
-        is_held = rows_held_out(samples, targets if has_classes else None, self.held_out_share, self.seed)
+        samples, targets = self.samples or [], self.targets or []
+        names = checked_names(samples, targets, self.feature_names, self.target_name)
+        labels = class_labels(targets, self.target_name, self.task)
+        is_held = rows_held_out(samples, labels, self.held_out_share, self.seed)
+        has_classes, outcomes = labels is not None, list[Any](labels or targets)
         (rows, answers), (held_rows, held_answers) = (
-            ([samples[row] for row in np.flatnonzero(part)], [targets[row] for row in np.flatnonzero(part)])
+            ([samples[row] for row in np.flatnonzero(part)], [outcomes[row] for row in np.flatnonzero(part)])
             for part in (~is_held, is_held)
         )
         features = list(map(feature_of, names, zip(*rows, strict=True)))
@@ -226,7 +196,8 @@ class Network(Lesson):
         weights = np.concatenate([inputs[f"weights_{depth}"].ravel() for depth in range(1, len(model.layers) + 1)])
         given = coded(model.features, rows)
         sums = model.architecture.sums(weights, given)
-        slack = TOLERANCE * np.maximum(1, np.abs(sums)) + _rounding(model, weights, given)
+        rounding = _rounding(model, weights, given)
+        slack = TOLERANCE * np.maximum(1, np.abs(sums)) + rounding
         answers: list[tuple[Any, float]] = []
         for row, row_sums, row_slack in zip(rows, sums, slack, strict=True):
             if np.isnan(row_sums).any():
@@ -236,13 +207,8 @@ class Network(Lesson):
         results: Results = {"predictions": Cellwise(answers)}
         if model.classes:
             shares = softmax(sums)
-            results["probabilities"] = Within(
-                shares,
-                TOLERANCE
-                + np.nan_to_num(
-                    _rounding(model, weights, given).max(axis=1, keepdims=True) * 4 * shares * (1 - shares)
-                ),
-            )
+            share_slack = np.nan_to_num(rounding.max(axis=1, keepdims=True) * 4 * shares * (1 - shares))
+            results["probabilities"] = Within(shares, TOLERANCE + share_slack)
         if trials := self.shown_trials:
             measure = "accuracy" if model.classes else "rmse"
             results |= dict(

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.errors import InputError
-from excel_nn.lessons.common.lesson import NOTICE, Inputs, Practised, Results, obeying
+from excel_nn.lessons.common.lesson import MAX_FORMULAS, NOTICE, Inputs, Practised, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import Classifier, ClassLabel, Point
 from excel_nn.lessons.perceptron.neuron import NeuronLesson
@@ -18,7 +18,6 @@ from excel_nn.sheet.rules import Switch
 from excel_nn.tables import Labelled
 
 MAX_FEATURES = 100
-MAX_FORMULAS = 300_000
 _USUAL_FORMULAS = 40_000
 # The slowest truth table, at a rate of 0.01, has its first clean epoch at 103.
 _USUAL_EPOCHS = 110

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from excel_nn.lessons.common.page import LessonBook, counting, note
+from excel_nn.lessons.common.page import LessonBook, counting, note, running_total
 from excel_nn.lessons.common.samples import MEASUREMENT
 from excel_nn.lessons.multilayer.passes import FORWARD
 from excel_nn.locales import _
@@ -34,13 +34,6 @@ if TYPE_CHECKING:
 ROWS, FEWEST_ROWS = 90, 6
 EVERY_TEST = 3
 _OWN = len(SHAPES) + 1
-
-
-def _running_total(cells: Cells) -> Cells:
-    totals = [Cell(cells[0], theme.INDEX)]
-    for cell in list(cells)[1:]:
-        totals.append(Cell(totals[-1] + cell, theme.INDEX))
-    return Cells.column(totals)
 
 
 class Points:
@@ -79,7 +72,7 @@ class Points:
             [IF(used.equals(1), CHOOSE(choice, *column), 0) for column in zip(*rows, strict=True)]
             for *rows, used in sets
         )
-        self.numbers = _running_total(self.used)
+        self.numbers = running_total(self.used)
         pairs = zip(self.used, self.numbers, strict=True)
         self.is_test = Cells.column(
             (IF(AND(used.equals(1), MOD(n, EVERY_TEST).equals(0)), 1, 0) for used, n in pairs), theme.INDEX
@@ -87,7 +80,7 @@ class Points:
         self.is_training = Cells.column(
             (used - test for used, test in zip(self.used, self.is_test, strict=True)), theme.INDEX
         )
-        self.training_numbers = _running_total(self.is_training)
+        self.training_numbers = running_total(self.is_training)
         self.training_count, self.test_count = Cell(SUM(self.is_training)), Cell(SUM(self.is_test))
         self._standardise()
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.errors import InputError
-from excel_nn.lessons.common.lesson import FromTable, Inputs, Results, obeying
+from excel_nn.lessons.common.lesson import MAX_FORMULAS, FromTable, Inputs, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import PER_SAMPLE, Measurement
 from excel_nn.lessons.multilayer.spec import RATE, Target, TrainingLesson, classes, vouched
@@ -19,8 +19,6 @@ from excel_nn.models.toy_data import SHAPES, toy_points
 from excel_nn.models.trainers import descend
 from excel_nn.sheet import Rule
 from excel_nn.tables import Limits, Table, labelled
-
-MAX_FORMULAS = 300_000
 
 
 class Playground(TrainingLesson):

@@ -8,14 +8,20 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.lessons.common.lesson import NOTICE, Inputs, Practised, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import PER_SAMPLE, Classifier, ClassLabel, FeatureNames, Point, Samples
+from excel_nn.lessons.common.samples import (
+    MAX_CLASSES,
+    PER_SAMPLE,
+    Classifier,
+    ClassLabel,
+    FeatureNames,
+    Point,
+    Samples,
+)
 from excel_nn.lessons.rbf import decision_map
 from excel_nn.lessons.rbf.sheets import SIGMA, RbfSheets
 from excel_nn.models import Floats, Integers, rbf
 from excel_nn.models.scaling import Scaling, scale
 from excel_nn.tables import Label, Labelled, distinct_labels
-
-MAX_CLASSES = 200
 
 
 def _class_numbers(labels: list[Label]) -> Integers:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from excel_nn.lessons.common.lesson import Inputs, Results, Within
-from excel_nn.lessons.common.page import legend, prompts, section
+from excel_nn.lessons.common.page import legend, prompts, running_total, section
 from excel_nn.lessons.sigmoids.data import ANY_NUMBER
 from excel_nn.lessons.sigmoids.formula import curve_at, position_of
 from excel_nn.lessons.sigmoids.front import Front
@@ -92,10 +92,7 @@ class TrialSteps:
         self.spread_x = Cell(SQRT(SUMPRODUCT((counted * (offsets - self.mean_x)) ** 2) / count), ANY_NUMBER)
         gaps = data.ys - data.least_y - data.mean_rise
         self.spread_y = Cell(SQRT(SUMPRODUCT(data.used * gaps**2) / data.count), ANY_NUMBER)
-        numbers = [Cell(data.used[0], theme.INDEX)]
-        for used in list(data.used)[1:]:
-            numbers.append(Cell(numbers[-1] + used, theme.INDEX))
-        self.numbers = Cells.column(numbers)
+        self.numbers = running_total(data.used)
 
     def _standard_x(self, position: Expr) -> Expr:
         return (position - self.data.first - self.mean_x) / self.spread_x

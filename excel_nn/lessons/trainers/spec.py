@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import Inputs, Results, obeying
+from excel_nn.lessons.common.lesson import MAX_FORMULAS, Inputs, Results, obeying
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import PER_SAMPLE
 from excel_nn.lessons.multilayer.spec import RATE, Pair, Target, TrainingLesson, classes, vouched
@@ -14,8 +14,6 @@ from excel_nn.models import Floats, network
 from excel_nn.models.multilayer import binary_cross_entropy
 from excel_nn.models.trainers import DECIMALS, Breeding, Luck, breed, descend, search_randomly
 from excel_nn.sheet import Rule
-
-MAX_FORMULAS = 300_000
 
 
 class Trainers(TrainingLesson):
