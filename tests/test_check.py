@@ -222,6 +222,29 @@ def test_the_textbook_sigmoid_passes_with_a_warning_but_true_for_1_does_not(buil
     assert only_problem(saved(rewritten(package, package.area("step_output"), "signal>=threshold"))).actual is True
 
 
+def test_a_fault_that_needs_two_bad_values_in_one_row_is_named(built, here):
+    package = Package.open(built("network").path)
+    cell = [cell for cell, each in Contents.of(package).formulas.items() if 'MATCH("×"' in each.text][14]
+    book = with_formula(package, cell, lambda text: text.replace(",0)))", ",1)))"))
+    assert only_problem(book).cell == str(cell)
+
+
+def test_a_changed_number_that_no_input_exposes_is_a_warning(built, here):
+    package = Package.open(built("layer").path)
+    cell = first_cell(package, "outputs")
+    checked = excel_nn.check(with_formula(package, cell, lambda text: text.replace("700", "700.000000000001")))
+    assert checked.passed
+    assert [(each.cell, "a number in it" in each.message) for each in checked.warnings] == [(str(cell), True)]
+
+
+def test_a_large_workbook_gets_every_trial_for_a_formula_that_needs_little_of_it(built, here, monkeypatch):
+    monkeypatch.setattr("excel_nn.checking.own._EVALUATIONS", 9000)
+    package = Package.open(built("activation").path)
+    cell = package.area("step_output")
+    assert "on 150 sets" in excel_nn.check(saved(rewritten(package, cell, "1-(signal<threshold)"))).notes[0]
+    assert only_problem(saved(rewritten(package, cell, "1-(signal<=threshold)"))).cell == str(cell)
+
+
 def test_a_fault_in_a_practice_verdict_is_named(built, here):
     package = Package.open(built("layer").path)
     cell = first_cell(package, "practice_verdicts")

@@ -85,6 +85,14 @@ def test_what_the_stock_model_gets_wrong(formula, expected):
     assert book.values("Sheet!B1") == pytest.approx([expected], rel=1e-14)
 
 
+def test_an_inexact_match_gives_the_last_of_equal_cells(engine):
+    cells = {f"A{row}": value for row, value in enumerate([1, 2, 2, 2, 3], 1)}
+    cells |= {
+        f"B{row}": f"=MATCH({it})" for row, it in enumerate(["2,A1:A5", "2,A1:A5,1", "2.5,A1:A5", "2,A1:A5,0"], 1)
+    }
+    assert OpenBook(engine, foreign(cells)).values("Sheet!B1:B4") == [4, 4, 4, 2]
+
+
 def test_index_of_an_empty_cell_is_empty_and_of_a_zero_is_zero(engine):
     forms = ['=INDEX(A1:A7,{})&"x"', '=INDEX(A1:B7,{},1)=""', "=ISBLANK(INDEX(A1:A7,{}))", "=INDEX(A1:A7,{})+1"]
     cells = {

@@ -22,6 +22,7 @@ from excel_nn.xlsx.formula_text import STRING, Formula, Splitter, spelled_out
 
 # Control values come from NumPy, whose last digits differ between machines.
 _CONTROL_SLACK = 10
+_NUMBER = re.compile(rf"({STRING})|(?<![\w.])\d[\d.]*(?:e[-+]\d+)?")
 _FIGURES = re.compile(r"\d|(?<!\w)[-+]")
 
 
@@ -44,6 +45,19 @@ class Change:
     now: Formula | None
     is_guarded: bool
     as_built: Area
+
+    @property
+    def reads(self) -> list[Area]:
+        """What the formula read as built, and what it reads now."""
+        return [area for each in (self.was, self.now) if isinstance(each, Formula) for area in each.reads]
+
+    @property
+    def is_renumbered(self) -> bool:
+        """Whether only a number in the formula is new."""
+        if isinstance(self.was, float) or not self.now or self.now.reads != self.was.reads:
+            return False
+        before, after = (_NUMBER.sub(r"\1", each.shape) for each in (self.was, self.now))
+        return before == after
 
     @cached_property
     def is_reworded(self) -> bool:

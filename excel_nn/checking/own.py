@@ -18,7 +18,7 @@ from excel_nn.engines import DEPENDABLE, OpenBook
 from excel_nn.errors import InputError
 from excel_nn.lessons.common.lesson import UNVOUCHED, Results, Within
 from excel_nn.problems import Problem
-from excel_nn.xlsx import Package
+from excel_nn.xlsx import Package, why_unevaluated
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.formula_text import Formula, functions_in
 
@@ -38,12 +38,15 @@ def is_exotic(change: Change) -> bool:
     return change.now is not None and not functions_in(change.now.shape) <= DEPENDABLE | known
 
 
+def _trials_for(formulas: int) -> int:
+    return min(_MOST_TRIALS, max(_FEWEST_TRIALS, _EVALUATIONS // max(1, formulas)))
+
+
 class OwnCheck:
     def __init__(self, package: Package, original: Original, engine: str, bench: Bench) -> None:
         self._package, self._original, self._engine, self._bench = package, original, engine, bench
         self._contents = Contents.of(package)
-        affordable = _EVALUATIONS // max(1, len(self._contents.formulas))
-        self._trial_count = min(_MOST_TRIALS, max(_FEWEST_TRIALS, affordable))
+        self._trial_count = _trials_for(len(self._contents.formulas))
         is_knotted = original.changes and not original.drawn.iterates
         self._suspects = Suspects(original.changes, self._contents.dependencies.circular if is_knotted else set())
         self._notes = [
@@ -73,7 +76,7 @@ class OwnCheck:
         recalculation = Recalculation(self._package, self._engine, fresh, self._bench)
         findings = recalculation.findings(needs_stored=False)
         findings.problems = recalculation.error_cells() + list(map(self._with_formula, results)) + findings.problems
-        findings.warnings = first_few(list(self._suspects.warnings.values()))
+        findings.warnings = first_few(self._suspects.doubts())
         findings.notes = self._notes + self._rewrites() + findings.notes
         return findings
 
@@ -110,10 +113,30 @@ class OwnCheck:
                 book.set(name, values)
 
     def _try_boldly(self, book: OpenBook) -> None:
-        if self._suspects.open and self._engine != "formualizer" and not any(map(is_exotic, self._suspects.open)):
+        if self._suspects.open and not any(map(is_exotic, self._suspects.open)):
             with suppress(InputError):
-                return self._run_trials(self._open("formualizer"))
+                quick = self._pruned() or (book if self._engine == "formualizer" else self._open("formualizer"))
+                return self._run_trials(quick)
+            book = self._open(self._engine)
         return self._run_trials(book)
+
+    def _pruned(self) -> OpenBook | None:
+        """A large workbook affords more trials without the formulas that have no bearing on the suspects."""
+        names, suspects = self._package.names, self._suspects.open
+        watched = [names[name] for name in ("inputs_ok", "practice_answers") if name in names]
+        needed = self._contents.dependencies.upstream(
+            watched + [area for change in suspects for area in (change.cell, *change.reads)]
+        )
+        if self._package.iterates or _trials_for(2 * len(needed)) <= self._trial_count:
+            return None
+        # Unlike formualizer, it drops a formula at no cost.
+        book = self._open("formulas")
+        for cell in self._contents.formulas.keys() - needed:
+            book.engine.set(cell, [[None]])
+        if any(map(why_unevaluated, book.values_at(change.cell for change in suspects).values())):
+            return None
+        self._trial_count = _trials_for(len(needed))
+        return book
 
     def _run_trials(self, book: OpenBook) -> None:
         suspects, inputs, luck = self._suspects, self._original.drawn.inputs, np.random.default_rng(0)
@@ -131,8 +154,7 @@ class OwnCheck:
         inputs = self._original.drawn.inputs
         dials = {self._package.names.get(name): name for name, entry in inputs.items() if not entry.values.ndim}
         for change in self._suspects.open[:_MOST_EDGES_SOUGHT]:
-            formulas = [each for each in (change.was, change.now) if isinstance(each, Formula)]
-            cells = {area for each in formulas for area in each.reads if area.size == 1}
+            cells = {area for area in change.reads if area.size == 1}
             yield as_built(inputs)
             values = {value for value in book.values_at(cells).values() if isinstance(value, float)}
             for name in sorted(dials[cell] for cell in cells & dials.keys()):

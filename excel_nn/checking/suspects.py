@@ -22,7 +22,7 @@ class Suspects:
 
     def __init__(self, changes: Sequence[Change], circular: set[Area]) -> None:
         self._changes = changes
-        self.warnings: dict[Area, Problem] = {}
+        self._lapses: dict[Area, Problem] = {}
         self._proofs = {
             change.cell: _problem(change, "it refers to itself, directly or through other cells")
             for change in changes
@@ -39,8 +39,7 @@ class Suspects:
         inputs_ok = "inputs_ok" not in book.package.names or book.values("inputs_ok") == [1]
         due = [change for change in self.open if inputs_ok or is_trial or not change.is_guarded]
         due = [change for change in due if inputs_ok or isinstance(change.was, Formula)]
-        formulas = (each for change in due for each in (change.was, change.now) if isinstance(each, Formula))
-        values = _values_in(book, {area for each in formulas for area in each.reads} | {change.cell for change in due})
+        values = _values_in(book, {area for change in due for area in (change.cell, *change.reads)})
         calculator = Calculator(values.get)
         for change in due:
             cell, was, actual = change.cell, change.was, values[change.cell]
@@ -59,10 +58,16 @@ class Suspects:
             )
             evidence = f"on {inputs}{where} it gives {shown(actual)}, but should give {shown(expected)}"
             if is_trial and (lapse := _lapse(change, expected, actual, inputs_ok)):
-                self.warnings.setdefault(cell, replace(_problem(change), message=f"rewritten, {lapse}"))
+                self._lapses.setdefault(cell, replace(_problem(change), message=f"rewritten, {lapse}"))
             else:
                 self._proofs[cell] = _problem(change, evidence, expected, actual)
         self.open = [change for change in self.open if change.cell not in self._proofs]
+
+    def doubts(self) -> list[Problem]:
+        """Warnings. Nobody rewrites a formula by changing only a number, so that may matter where no trial went."""
+        message = "a number in it has been changed, though no input that was tried shows a difference"
+        renumbered = {it.cell: replace(_problem(it), message=message) for it in self.open if it.is_renumbered}
+        return list((renumbered | self._lapses).values())
 
     def faults(self) -> dict[Area, Problem]:
         """In dependency order. A formula that is gone is a fault even if no input has shown it."""

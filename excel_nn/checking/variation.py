@@ -47,8 +47,11 @@ def _free_rows(entry: Input, rule: Anything, rng: Generator, junk: float) -> lis
             choices = (rng.choice(known, len(cells)) * rng.uniform(0.7, 1.3, len(cells))).tolist()
         pools = [_JUNK if rng.random() < junk else choices for _ in cells]
         columns.append([pool[rng.integers(len(pool))] for pool in pools])
-    rows = [[None] * len(row) if rng.random() < junk else row for row in zip(*columns, strict=True)]
-    return [value for row in rows for value in row]
+
+    def spoiled(row: Sequence[Any], luck: float) -> Sequence[Any]:
+        return [None] * len(row) if luck < junk else ["other"] * len(row) if luck < 1.3 * junk else row
+
+    return [value for row in zip(*columns, strict=True) for value in spoiled(row, rng.random())]
 
 
 def mild_edits(inputs: Mapping[str, Input], seed: int) -> Edits:

@@ -102,6 +102,8 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     general = partial(function, False) if extra else function
     if name == "INDEX":
         general = _indexing(general, of_cells=isinstance(operands[0], Read))
+    if name == "MATCH":
+        general = _to_last_of_equals(general)
     if name in ("SUMIF", "AVERAGEIF") and len(operands) == 3:
         general = _unequal_ranges_refused(general)
     if name in _PLAIN_OPERATORS | _PLAIN_FUNCTIONS and len(operands) in (1, 2):
@@ -175,6 +177,21 @@ def _indexing(index: Callable[..., Any], of_cells: bool) -> Callable[..., Any]:
         found = index(cells, *numbers)
         # The numbers in cells are all floats.
         return as_array(EMPTY) if of_cells and type(bare(found)) is int else found
+
+    return call
+
+
+def _to_last_of_equals(match: Callable[..., Any]) -> Callable[..., Any]:
+    """An inexact MATCH ends on the last of equal cells, but that of `formulas` on an earlier one."""
+
+    def call(wanted: Any, cells: Any, kind: Any = 1) -> Any:
+        found = match(wanted, cells, kind)
+        if type(place := bare(found)) is not int or bare(kind) not in (1, -1):
+            return found
+        line = np.ravel(cells)
+        while place < len(line) and line[place] == line[place - 1]:
+            place += 1
+        return place
 
     return call
 

@@ -86,6 +86,16 @@ class Dependencies:
                 path.append((needed, self._needs(needed)))
                 returns.append(len(path))
 
+    def upstream(self, areas: Iterable[Area]) -> set[Area]:
+        """The formulas in these areas, and every formula that they follow from."""
+        unseen, pending, found = CellSet(self._formulas), list(areas), set()
+        while pending:
+            for cell in unseen.within(pending.pop()):
+                unseen.remove(cell)
+                found.add(cell)
+                pending += self._formulas[cell].needs
+        return found
+
     def downstream(self, sources: Iterable[Area]) -> set[Area]:
         """The sources, and every formula that follows from one of them."""
         found = set(sources)
