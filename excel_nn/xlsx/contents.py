@@ -32,9 +32,14 @@ class Contents:
     """`values` has the constants and the stored results. An empty cell, or a formula with no result, is absent."""
 
     def __init__(
-        self, values: dict[Area, Value], texts: Texts, sheets: list[str], definitions: dict[tuple[str, str], str]
+        self,
+        values: dict[Area, Value],
+        texts: Texts,
+        sheets: list[str],
+        definitions: dict[tuple[str, str], str],
+        hidden: frozenset[str] = frozenset(),
     ) -> None:
-        self.values, self.sheets, self.definitions = values, sheets, definitions
+        self.values, self.sheets, self.definitions, self.hidden = values, sheets, definitions, hidden
         cells = [Area.cell("", 1, 1), *values, *texts]
         last = max(cell.top for cell in cells), max(cell.left for cell in cells)
         spills = {cell: spill for cell, (_, spill) in texts.items() if spill}
@@ -52,7 +57,8 @@ class Contents:
         if package not in _read:
             try:
                 reader = _Reader(package)
-                _read[package] = cls(reader.values, reader.texts, list(package.sheets), package.definitions)
+                sheets = list(package.sheets)
+                _read[package] = cls(reader.values, reader.texts, sheets, package.definitions, package.hidden_sheets)
             except (etree.XMLSyntaxError, ValueError, LookupError) as error:
                 raise package.unreadable() from error
         return _read[package]

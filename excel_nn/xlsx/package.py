@@ -120,6 +120,11 @@ class Package:
             if sheet.get(_RELATION_ID) in targets
         }
 
+    @property
+    def hidden_sheets(self) -> frozenset[str]:
+        tabs = self._workbook.iter(f"{MAIN}sheet")
+        return frozenset(sheet.get("name", "") for sheet in tabs if sheet.get("state", "visible") != "visible")
+
     def all_definitions(self) -> Iterator[tuple[tuple[str, str], str]]:
         tabs = {str(index): sheet.get("name", "") for index, sheet in enumerate(self._workbook.iter(f"{MAIN}sheet"))}
         for name in self._workbook.iter(f"{MAIN}definedName"):
