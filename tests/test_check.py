@@ -28,7 +28,7 @@ def saved(package, name="book.xlsx"):
 
 
 def only_problem(book, *engines):
-    ((problem,),) = excel_nn.check(book, engines).problems.values()
+    ((problem,),) = excel_nn.check(book, engines, time_limit=0).problems.values()
     return problem
 
 
@@ -121,7 +121,7 @@ def test_a_changed_fixed_number_is_named(built, here):
 def test_a_lesson_that_is_right_only_as_shipped_fails_on_changed_inputs(built, monkeypatch):
     path, expect = built("layer").path, Layer.expect
     monkeypatch.setattr(Layer, "expect", lambda self, inputs: expect(self, inputs | {"inputs": self.inputs}))
-    assert "on changed inputs, sums is" in excel_nn.check(path).problems["formulas"][0].message
+    assert "on changed inputs, sums is" in excel_nn.check(path, time_limit=0).problems["formulas"][0].message
 
 
 @pytest.mark.parametrize(
@@ -241,7 +241,9 @@ def test_a_large_workbook_gets_every_trial_for_a_formula_that_needs_little_of_it
     monkeypatch.setattr("excel_nn.checking.own._EVALUATIONS", 9000)
     package = Package.open(built("activation").path)
     cell = package.area("step_output")
-    assert "on 150 sets" in excel_nn.check(saved(rewritten(package, cell, "1-(signal<threshold)"))).notes[0]
+    assert (
+        "on 150 sets" in excel_nn.check(saved(rewritten(package, cell, "1-(signal<threshold)")), time_limit=0).notes[0]
+    )
     assert only_problem(saved(rewritten(package, cell, "1-(signal<=threshold)"))).cell == str(cell)
 
 

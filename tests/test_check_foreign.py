@@ -14,8 +14,8 @@ from support import cli, foreign
 
 import excel_nn
 from excel_nn import Counts
-from excel_nn.checking import bench
 from excel_nn.checking.portability import lint
+from excel_nn.engines import libreoffice_link
 from excel_nn.xlsx import Area, CellError, Package
 from excel_nn.xlsx.dependencies import Dependencies
 from excel_nn.xlsx.formula_text import Formula
@@ -24,12 +24,12 @@ from excel_nn.xlsx.package import MAIN
 
 def checked(package, *engines, **options):
     Path("book.xlsx").write_bytes((package if isinstance(package, Package) else foreign(package)).zip())
-    return excel_nn.check("book.xlsx", engines, **options)
+    return excel_nn.check("book.xlsx", engines, **{"time_limit": 0} | options)
 
 
 @pytest.fixture
 def no_libreoffice(here, monkeypatch):
-    monkeypatch.setattr(bench, "installation", lambda: None)
+    monkeypatch.setattr(libreoffice_link, "installation", lambda: None)
 
 
 def test_a_right_workbook_passes_and_the_report_says_what_was_not_checked(here):
@@ -104,6 +104,44 @@ def test_without_libreoffice_that_is_undecided(no_libreoffice):
 def test_what_cannot_be_evaluated_is_neither_right_nor_wrong(here, cells):
     report = checked(cells)
     assert (report.outcome, report.counts["formulas"]) == ("undecided", Counts(unevaluated=2))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"A1": ('=AND("TRUE")', True)},
+        {"A1": ("=LOG(10,1)", CellError("#DIV/0!"))},
+        {"A1": "3", "A2": 4, "A3": ("=COUNTIF(A1:A2,3)+ISEVEN(A1)", 9)},
+        {"A1": ("=DAY(60)", 7)},
+        {"A1": ("=ROMAN(499,2)", "none of theirs")},
+    ],
+    ids=["text for a condition", "an edge", "a number as text", "a day in 1900", "an unlisted function"],
+)
+def test_engines_that_agree_do_not_blame_the_workbook_where_excel_may_differ(here, cells, needs_libreoffice):
+    report = checked(cells)
+    assert report.outcome == "undecided"
+    assert "Excel may differ" in report.problems["formulas"][0].message
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["SUM(A1:A4)", "ROUND(A1/A2,2)", 'SUMIF(B1:B2,"cat",A1:A2)', "VLOOKUP(4,A1:A2,1,FALSE)", "IF(A1>A2,0,LN(A2))"],
+)
+def test_a_stale_value_in_an_ordinary_formula_fails(no_libreoffice, formula):
+    cells = {"A1": 2.5, "A2": 4, "A3": "a heading", "B1": "cat", "B2": "dog", "C1": ("=" + formula, 999)}
+    assert checked(cells).outcome == "fail"
+
+
+def test_rounding_to_an_absurd_number_of_digits_ends(no_libreoffice):
+    assert checked({"A1": ("=TRUNC(5,1E+50)+ROUND(5,-1E+50)+ROUNDUP(0.1+0.2,1)", 5.3)}, time_limit=20).passed
+
+
+def test_a_workbook_that_never_ends_costs_only_its_time_limit(here):
+    (here / "a.xlsx").write_bytes(foreign({"A1": ('=_xlfn.REGEXTEST(REPT("a",60)&"!","(a|aa)+$")', 1)}).zip())
+    (here / "b.xlsx").write_bytes(foreign({"A1": ("=1+1", 2)}).zip())
+    endless, next_one = excel_nn.check_all(".", time_limit=6)
+    assert (endless.outcome, next_one.outcome) == ("undecided", "pass")
+    assert "within 6 seconds" in endless.problems["formulas"][0].message
 
 
 def test_a_workbook_without_formulas_gets_a_warning(here):
@@ -211,6 +249,9 @@ def test_the_order_puts_every_formula_after_what_it_reads(seed):
         ('"' + "a" * 256 + '"', "255 characters"),
         ("ABS(" * 65 + "1" + ")" * 65, "nested 64 deep"),
         ("SUM(Sales[2024])", "table reference"),
+        ("Table9['#x]", "table reference"),
+        ("SUM(T[[#This Row],[a'[b|c]])", "table reference"),
+        ("IF(A1,#N/A,#DIV/0!)+#SPILL!+'a|b'!A1", None),
         ("SUM(1", "do not match"),
         ('COUNTIF(A1:A2,">"&0.1)+COUNTIF(A1:A2,">1")', None),
         ("SUMPRODUCT(--(A1:A2>0),EXP(A1:A2))+SUM(IF(B1,A1:A2,B1:B2),(A1:A2))", None),
@@ -266,5 +307,5 @@ def test_cells_are_reached_by_address_and_an_unevaluated_one_raises(here):
     with excel_nn.open_workbook("book.xlsx") as book:
         book["sheet!a1"] = 4
         assert book["Sheet!A1:A2"] == [4, 8]
-        with pytest.raises(excel_nn.InputError, match="lacks NOSUCH"):
+        with pytest.raises(excel_nn.InputError, match="NOSUCH"):
             book["Sheet!A3"]

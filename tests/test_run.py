@@ -38,6 +38,13 @@ def test_without_get_it_shows_the_small_names(built):
         ("unit", "unit"),
         ("=1+1", "=1+1"),
         ("", ""),
+        ("50%", 0.5),
+        ("$5", 5),
+        ("-$1,200.50", -1200.5),
+        ("10%, $2", [0.1, 2]),
+        ("[10%, 20%]", [0.1, 0.2]),
+        ("020", "020"),
+        ('"50%"', "50%"),
     ],
 )
 def test_values_on_the_command_line(text, value):

@@ -3,15 +3,8 @@
 from contextlib import ExitStack
 
 from excel_nn.engines import Engine, OpenBook, start
-from excel_nn.engines.libreoffice_link import installation
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.isolation import isolated
-
-APPLICATIONS = ("libreoffice", "excel")
-
-
-def has_libreoffice() -> bool:
-    return installation() is not None
 
 
 class Bench(ExitStack):

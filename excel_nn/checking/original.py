@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from excel_nn.checking.closeness import same
 from excel_nn.lessons.assembly import assemble
 from excel_nn.locales import speaking
 from excel_nn.problems import Problem
@@ -16,6 +15,7 @@ from excel_nn.sheet.placing import formula_texts, lay_out
 from excel_nn.specs import recorded_lesson
 from excel_nn.xlsx import Area, Package, Value
 from excel_nn.xlsx.alignment import Alignment
+from excel_nn.xlsx.closeness import same
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.dependencies import Dependencies
 from excel_nn.xlsx.formula_text import STRING, Formula, Splitter, spelled_out

@@ -14,13 +14,14 @@ from excel_nn.checking.stored import Recalculation
 from excel_nn.checking.suspects import Suspects, blamed
 from excel_nn.checking.variation import Edits, as_built, attempts, bold_edits, mild_edits, slipped_edits
 from excel_nn.comparison import compare
-from excel_nn.engines import DEPENDABLE, OpenBook
+from excel_nn.engines import OpenBook, trust
+from excel_nn.engines.usage import Demands, usage
 from excel_nn.errors import InputError
 from excel_nn.lessons.common.lesson import UNVOUCHED, Results, Within
 from excel_nn.problems import Problem
 from excel_nn.xlsx import Package, why_unevaluated
 from excel_nn.xlsx.contents import Contents
-from excel_nn.xlsx.formula_text import Formula, functions_in
+from excel_nn.xlsx.formula_text import Formula
 
 _SEEDS_TRIED = 5
 # A rewritten formula is tried on as many sets of inputs as so many evaluations allow.
@@ -34,8 +35,12 @@ _CHAOS = (
 
 def is_exotic(change: Change) -> bool:
     """Whether it brings in a function that only a real application can be trusted with."""
-    known = functions_in(change.was.shape) if isinstance(change.was, Formula) else frozenset()
-    return change.now is not None and not functions_in(change.now.shape) <= DEPENDABLE | known
+
+    def beyond_headless(formula: Formula | float | None) -> set[str]:
+        demands = usage(formula.shape).demands if isinstance(formula, Formula) else Demands()
+        return set(demands.unmet_by(trust.FORMULAS))
+
+    return not beyond_headless(change.now) <= beyond_headless(change.was)
 
 
 def _trials_for(formulas: int) -> int:

@@ -3,22 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 
-from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
-from openpyxl.utils import FORMULAE
-
 from excel_nn.checking.report import counted
+from excel_nn.engines.trust import IN_LESSONS
 from excel_nn.problems import Problem
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.contents import DATA_TABLE, Contents
-from excel_nn.xlsx.formula_text import STRING, Formula, functions_in
+from excel_nn.xlsx.formula_text import STRING, Formula, functions_in, has_table_reference
 from excel_nn.xlsx.isolation import reaches_outside
 from excel_nn.xlsx.limits import LONGEST_FORMULA, LONGEST_LITERAL, is_legal_name, is_legal_sheet
+from excel_nn.xlsx.syntax import Node, is_balanced, plain_name, tree
 
 _DEEPEST_NESTING = 64
-EXCEL_2007 = FORMULAE - {"ECMA.CEILING", "ISO.CEILING", "NETWORKDAYS.INTL", "WORKDAY.INTL"}
+_NOT_IN_2007 = {"ECMA.CEILING", "ISO.CEILING", "NETWORKDAYS.INTL", "WORKDAY.INTL"}
 # These calculate their arguments as arrays in any formula.
 _TAKING_ARRAYS = set(
     "SUMPRODUCT MMULT MDETERM MINVERSE LOOKUP INDEX FREQUENCY SUMXMY2 SUMX2MY2 SUMX2PY2 CORREL COVAR PEARSON RSQ "
@@ -30,25 +28,9 @@ _TAKING_ONE_VALUE = set(
     "ABS ATAN COS DAY EXP INT ISBLANK ISERROR ISNUMBER ISTEXT LEFT LEN LN LOG LOG10 LOWER MID MOD MONTH NOT POWER "
     "RIGHT ROUND ROUNDDOWN ROUNDUP SIGN SIN SQRT TAN TANH TRIM UPPER VALUE YEAR".split()
 )
-_PARSING_TEXT = set(
-    "COUNTIF COUNTIFS SUMIF SUMIFS AVERAGEIF AVERAGEIFS _XLFN.MAXIFS _XLFN.MINIFS VALUE DATEVALUE".split()
-)
-_LOCAL_NUMBER = re.compile(r'"[<>=]*\s*(-?\d*[.,]\d+%?|\d+[./]\d+[./]\d+)"')
+_PARSING_TEXT = set("COUNTIF COUNTIFS SUMIF SUMIFS AVERAGEIF AVERAGEIFS MAXIFS MINIFS VALUE DATEVALUE".split())
+_LOCAL_NUMBER = re.compile(r"[<>=]*\s*(-?\d*[.,]\d+%?|\d+[./]\d+[./]\d+)")
 _IMPLICIT_ARRAY = "a range stands where one value is expected; applications and versions of Excel differ on this"
-
-
-@dataclass
-class _Call:
-    """A function, or a bare bracket, and the argument of it that is being read."""
-
-    name: str
-    argument: int = 0
-    has_range: bool = False
-    has_array: bool = False
-    has_operator: bool = False
-    gives_range: bool = False
-    gives_array: bool = False
-    texts: list[str] = field(default_factory=list)
 
 
 def lint(package: Package) -> list[Problem]:
@@ -73,9 +55,20 @@ def _and_others(cells: list[Area]) -> str:
 
 def _traps(formula: Formula) -> tuple[str, ...]:
     traps = _shape_traps(formula.shape, formula.spill is not None)
+    if has_table_reference(formula.text):
+        traps = (*traps, "a table reference")
     if len(formula.text) > LONGEST_FORMULA:
         return (*traps, f"a formula may have {LONGEST_FORMULA:,} characters")
     return traps
+
+
+def _is_in_2007(function: str) -> bool:
+    # Loading openpyxl takes longer than checking a small workbook, so the functions that lessons use are known here.
+    if function in IN_LESSONS:
+        return True
+    from openpyxl.utils import FORMULAE
+
+    return function in FORMULAE - _NOT_IN_2007
 
 
 @lru_cache(maxsize=4096)
@@ -83,67 +76,51 @@ def _shape_traps(shape: str, is_array: bool) -> tuple[str, ...]:
     if shape == DATA_TABLE:
         return ("a what-if table",)
     traps = []
-    for name in sorted(functions_in(shape) - EXCEL_2007):
-        plain = name.removeprefix("_XLFN.").removeprefix("_XLWS.")
+    for name in sorted(name for name in functions_in(shape) if not _is_in_2007(name)):
+        plain = plain_name(name)
         traps.append(f"{plain} is newer than Excel 2007" if plain != name else f"Excel 2007 has no function {name}")
     if is_array:
         traps.append("an array formula")
     if reaches_outside(shape):
         traps.append("a link to something outside the file")
-    elif "[" in re.sub(STRING, "", shape):
-        traps.append("a table reference")
     if any(len(text[1:-1].replace('""', '"')) > LONGEST_LITERAL for text in re.findall(STRING, shape)):
         traps.append(f"a text in a formula may have {LONGEST_LITERAL} characters")
-    try:
-        traps += [trap for trap in _call_traps(shape) if not (is_array and trap == _IMPLICIT_ARRAY)]
-    except (TokenizerError, IndexError):
+    if root := tree(shape):
+        found: list[str] = []
+        if any(_kind(root, (), found)):
+            found.append(_IMPLICIT_ARRAY)
+        traps += [trap for trap in found if not (is_array and trap == _IMPLICIT_ARRAY)]
+    elif not is_balanced(shape):
         traps.append("the formula's brackets or quotes do not match")
     return tuple(dict.fromkeys(traps))
 
 
-def _call_traps(shape: str) -> Iterator[str]:
-    calls = [_Call("")]
-    for token in Tokenizer(f"=({shape})").items:
-        call = calls[-1]
-        if token.subtype == Token.OPEN:
-            calls.append(_Call(token.value[:-1]))
-            if sum(bool(each.name) for each in calls) > _DEEPEST_NESTING:
-                yield f"functions may be nested {_DEEPEST_NESTING} deep"
-        elif token.subtype == Token.CLOSE or token.type == Token.SEP:
-            yield from _end_argument(calls)
-            if token.subtype == Token.CLOSE:
-                calls.pop()
-                calls[-1].has_range |= call.gives_range
-                calls[-1].has_array |= call.gives_array
-        elif token.type in (Token.OP_IN, Token.OP_PRE, Token.OP_POST):
-            call.has_operator = True
-        elif token.subtype == Token.TEXT:
-            call.texts.append(token.value)
-        elif token.value.startswith("_range"):
-            call.has_range = True
-    if len(calls) != 1:
-        raise IndexError
-    if calls[0].has_range or calls[0].has_array:
-        yield _IMPLICIT_ARRAY
-
-
-def _end_argument(calls: list[_Call]) -> Iterator[str]:
-    call = calls[-1]
-    name, is_array = call.name, call.has_array or (call.has_range and call.has_operator)
-    if name in _NEEDING_ARRAY_ENTRY:
-        if is_array or (call.has_range and call.argument == 0):
-            yield _IMPLICIT_ARRAY
-    elif not name or name in _TAKING_ONE_VALUE:
-        call.gives_array |= is_array or (call.has_range and bool(name))
-        call.gives_range |= call.has_range
-    elif is_array and not any(each.name in _TAKING_ARRAYS for each in calls):
-        yield _IMPLICIT_ARRAY
-    if name in _PARSING_TEXT and any(map(_LOCAL_NUMBER.fullmatch, call.texts)):
-        yield 'a number or date inside a text is read by the locale; join it on, as in ">"&0.5'
-    if name == "TEXT" and call.argument == 1 and any(re.search(r"[^\"0#% ]", text) for text in call.texts):
-        yield "the format codes of TEXT depend on the locale"
-    call.argument += 1
-    call.has_range, call.has_array, call.has_operator, call.texts = False, False, False, []
+def _kind(node: Node, callers: tuple[str, ...], traps: list[str]) -> tuple[bool, bool]:
+    """Whether the node is a range, and whether it is an array calculated from one. Its traps are added to `traps`."""
+    if node.kind == "operator":
+        operands = [_kind(child, callers, traps) for child in node.children]
+        return (True, False) if node.name in ":," else (False, any(map(any, operands)))
+    if node.kind != "function":
+        return node.name.startswith("_range"), False
+    name, callers, gives_array = node.name, (*callers, node.name), False
+    if len(callers) > _DEEPEST_NESTING:
+        traps.append(f"functions may be nested {_DEEPEST_NESTING} deep")
+        return False, False
+    for index, argument in enumerate(node.children):
+        is_range, is_array = _kind(argument, callers, traps)
+        if name in _NEEDING_ARRAY_ENTRY:
+            traps += [_IMPLICIT_ARRAY] * (is_array or (is_range and index == 0))
+        elif name in _TAKING_ONE_VALUE:
+            gives_array |= is_range or is_array
+        elif is_array and _TAKING_ARRAYS.isdisjoint(callers):
+            traps.append(_IMPLICIT_ARRAY)
+        pieces = argument.children if argument.kind == "operator" else [argument]
+        texts = [piece.value for piece in pieces if isinstance(piece.value, str)]
+        if name in _PARSING_TEXT and any(map(_LOCAL_NUMBER.fullmatch, texts)):
+            traps.append('a number or date inside a text is read by the locale; join it on, as in ">"&0.5')
+        if name == "TEXT" and index == 1 and any(re.search("[^0#% ]", text) for text in texts):
+            traps.append("the format codes of TEXT depend on the locale")
+    return False, gives_array
 
 
 def _workbook_traps(package: Package) -> Iterator[str]:

@@ -2,13 +2,21 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from excel_nn.problems import Problem
 
 Outcome = Literal["pass", "fail", "undecided", "error"]
 
 _MOST_LISTED = 5
+
+
+class Request(NamedTuple):
+    label: str
+    content: bytes
+    engines: list[str]
+    strict: bool
+    time_limit: float | None
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from excel_nn.checking.bench import APPLICATIONS, Bench, has_libreoffice
-from excel_nn.checking.closeness import same
-from excel_nn.checking.portability import EXCEL_2007
+from excel_nn.checking.bench import Bench
 from excel_nn.checking.report import Counts, Findings, counted, first_few
-from excel_nn.engines import DEPENDABLE
+from excel_nn.engines import APPLICATIONS
+from excel_nn.engines.demands import Operands, is_answer
+from excel_nn.engines.panel import has_libreoffice
+from excel_nn.engines.trust import LIBREOFFICE
 from excel_nn.errors import InputError
 from excel_nn.problems import Problem, shown
 from excel_nn.xlsx import Area, CellError, Package, Value, why_unevaluated
+from excel_nn.xlsx.closeness import same
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.dependencies import CellSet
 from excel_nn.xlsx.formula_text import functions_in
@@ -26,11 +28,6 @@ _LINKED = "it links to something outside the file, and links are not followed"
 _MOST_OPERANDS = 1000
 # Iteration stops when a step is small, which may be several such steps short of the end.
 _ITERATION_SLACK = 100
-
-
-def is_answer(value: Value) -> bool:
-    """An engine says #NAME?, or Err:5xx, to what it does not know."""
-    return not isinstance(value, CellError) or (value.code != "#NAME?" and value.code[0] == "#")
 
 
 class Recalculation:
@@ -44,6 +41,7 @@ class Recalculation:
         volatile = self._downstream([cell for cell, each in contents.formulas.items() if is_volatile(each.shape)])
         self.volatile = volatile - self._behind_links
         self._iterated = self._downstream(list(contents.dependencies.circular)) if package.iterates else set()
+        self._operands = Operands(contents.values, package.has_unusual_settings)
         self._confirmed: dict[Area, str] = {}
 
     def _downstream(self, cells: list[Area]) -> set[Area]:
@@ -132,7 +130,7 @@ class Recalculation:
                     opinions[cell][engine] = value
 
     def _verdict(self, cell: Area, opinion: dict[str, Value]) -> Problem:
-        """To blame the workbook it takes two engines that agree: an application, or else dependable functions."""
+        """To blame the workbook it takes Excel itself, or two engines that agree, with every one that is trusted."""
         formula, stored = self._contents.formulas[cell], self._contents.values[cell]
         answers = {engine: value for engine, value in opinion.items() if is_answer(value)}
         judge = next((engine for engine in (*APPLICATIONS, *answers) if engine in answers), None)
@@ -140,17 +138,24 @@ class Recalculation:
             return self._unevaluated(cell, why_unevaluated(opinion.get("formulas")))
         value = answers[judge]
         agreeing = [engine for engine, other in answers.items() if same(other, value)]
-        used = functions_in(formula.shape)
-        # IFERROR would hide that an engine lacks a function.
-        has_authority = used <= DEPENDABLE or (judge in APPLICATIONS and ("formulas" in agreeing or used <= EXCEL_2007))
         says = (
             f"{shown(stored)} is stored, but {' and '.join(agreeing)} give{'s' * (len(agreeing) == 1)} {shown(value)}"
         )
-        is_plain_to_it = judge in APPLICATIONS and used <= DEPENDABLE and len(answers) == 1
+        demands = self._operands.demands(formula)
+        trusted = [engine for engine in answers if not demands.unmet_by(engine)]
+        # Engines part from Excel at the edges of a function's range, where one side gives an error.
+        is_at_an_edge = CellError in (type(value), type(stored)) and bool(
+            functions_in(formula.shape) - {"IF", "SUM"} or "^" in formula.shape
+        )
         is_unsettled = cell in self._contents.dependencies.circular and not self._package.iterates
-        if not is_unsettled and (judge == "excel" or is_plain_to_it or (len(agreeing) > 1 and has_authority)):
+        is_shown = len(agreeing) > 1 and trusted and set(trusted) <= set(agreeing) and not is_at_an_edge
+        if not is_unsettled and (judge == "excel" or is_shown):
             return Problem(str(cell), f"stale value: {says}", "stale", "=" + formula.text, value, stored)
-        doubt = "no other engine confirms that" if has_libreoffice() else "install LibreOffice to settle it"
+        doubt = "no other engine confirms that"
+        if not trusted or is_at_an_edge:
+            doubt = f"Excel may differ on {next(iter(demands.unmet_by(judge)), 'arguments that give an error')}"
+        if not has_libreoffice() and not demands.unmet_by(LIBREOFFICE):
+            doubt = "install LibreOffice to settle it"
         return self._unevaluated(cell, f"{says}; {doubt}")
 
     def _unevaluated(self, cell: Area, reason: str = "") -> Problem:

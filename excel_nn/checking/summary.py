@@ -17,6 +17,8 @@ _LONGEST_FORMULA_SHOWN = 300
 def headline(checked: Checked, engine: str) -> str:
     problems, counts = checked.problems[engine], checked.counts[engine]
     outcome, total = outcome_of(problems), sum(vars(counts).values())
+    if outcome == "undecided" and not total:
+        return f"UNDECIDED {checked.path}: nothing was checked."
     start = f"{outcome.upper()} {checked.path}: {counted(total, 'formula')} recalculated by {engine}"
     if checked.mathematics_checked and outcome == "pass":
         volatile = f" Set aside as volatile: {counts.volatile:,}." * bool(counts.volatile)

@@ -7,11 +7,11 @@ cells downstream of it are not, and rounding cannot pile up against an equivalen
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from excel_nn.checking.closeness import same
 from excel_nn.checking.original import Change
 from excel_nn.engines import OpenBook
 from excel_nn.problems import Problem, shown
 from excel_nn.xlsx import Area, CellError, Value, why_unevaluated
+from excel_nn.xlsx.closeness import same
 from excel_nn.xlsx.formula_text import Formula, functions_in
 
 _MOST_OPERANDS_SHOWN = 6

@@ -14,7 +14,7 @@ from excel_nn.classroom.hand_in import Form, Places
 from excel_nn.classroom.key import Key, Student
 from excel_nn.classroom.marks import POINTS, Flag, Mark, Status
 from excel_nn.classroom.worksheet import CODE, NAME
-from excel_nn.engines import DEPENDABLE
+from excel_nn.engines import trust
 from excel_nn.engines.formulas_engine import CIRCULAR, Calculator
 from excel_nn.lessons.exercises.exercise import TOLERANCE, Numbers
 from excel_nn.locales import LANGUAGES
@@ -29,7 +29,7 @@ TRIALS = 16
 # A number worked out by hand may be rounded to two decimals.
 _TYPED_TOLERANCE = 0.00501
 _UNAFFECTED = 1e-9
-_TRUSTED = DEPENDABLE | {"COUNT", "INDEX", "MATCH", "ROUND", "SUMIF", "SUMIFS"}
+_TRUSTED = set(trust.FUNCTIONS)
 _INEXACT_MATCH = re.compile(r"MATCH\((?!.*,(0\.0|FALSE)\))")
 _LONGEST_ENTRY = 500
 

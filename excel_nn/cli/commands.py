@@ -139,10 +139,11 @@ def check(
     engines: Annotated[list[str] | None, Option("--engine", help=f"{ENGINES}; may be repeated.")] = None,
     strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    time_limit: Annotated[float | None, Option(metavar="SECONDS", help="For each workbook; 0 for none.")] = None,
     as_json: Json = False,
 ) -> None:
     """Recalculate workbooks. Ours are compared with NumPy, and any other with its stored values."""
-    checked = excel_nn.check_all(books, engines or [], strict=strict)
+    checked = excel_nn.check_all(books, engines or [], strict=strict, time_limit=time_limit)
     reports.show_checked(checked, as_json)
     if junit:
         excel_nn.write_junit(checked, junit)

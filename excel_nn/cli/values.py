@@ -26,6 +26,17 @@ def _value(text: str) -> Any:
             return tomllib.loads(f"value = {attempt}")["value"]
         except tomllib.TOMLDecodeError:
             continue
-    if "," in text and not re.search(r"[][]", text):
-        return [_value(piece.strip()) for piece in text.split(",")]
+    if (number := _typed_number(text)) is not None:
+        return number
+    listed = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    if ("," in listed or listed != text) and not re.search(r"[][]", listed):
+        return [_value(piece.strip()) for piece in listed.split(",")]
     return text
+
+
+def _typed_number(text: str) -> float | None:
+    """As a spreadsheet reads 50%, $1,200.50 or (3). Digits alone that are no TOML number are a code, such as 020."""
+    from excel_nn.tables.numbers import readings
+
+    is_one_number = re.search(r"\d", text) and not text.isdigit() and not text.startswith("'")
+    return readings(text).get(".") if is_one_number else None

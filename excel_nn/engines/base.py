@@ -13,11 +13,7 @@ ENGINES = {
     "libreoffice": ("libreoffice_engine", "LibreOfficeEngine"),
     "excel": ("excel_engine", "ExcelEngine"),
 }
-# Functions on which the headless engines are known to give what Excel gives.
-DEPENDABLE = frozenset(
-    "ABS ACOS AND ASIN ATAN AVERAGE CHOOSE COS EXP IF IFERROR INT LN LOG LOG10 MAX MIN NOT OR PI POWER PRODUCT "
-    "SIGN SIN SQRT SUM SUMPRODUCT SUMSQ SUMXMY2 TAN TANH".split()
-)
+APPLICATIONS = ("libreoffice", "excel")
 
 
 class Engine(Protocol):

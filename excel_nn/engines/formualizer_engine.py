@@ -11,6 +11,8 @@ _ERROR_CODES = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Null": "#NULL
 
 
 def _value(raw: Any) -> Value:
+    if type(raw) is float:
+        return raw if raw - raw == 0 else CellError("#NUM!", "it overflows")
     if isinstance(raw, dict):
         return CellError(_ERROR_CODES.get(raw.get("kind", ""), "#VALUE!"))
     return float(raw) if type(raw) is int else raw

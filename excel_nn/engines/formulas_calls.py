@@ -9,11 +9,12 @@ from typing import Any, Protocol
 
 import numpy as np
 from formulas.cell import CELL
-from formulas.functions import COMPILING, Error, get_functions, math, not_implemented, replace_empty, wrap_ufunc
+from formulas.functions import COMPILING, Error, get_functions, not_implemented, replace_empty
 from formulas.ranges import Ranges
 from formulas.tokens.operator import Operator
 from schedula import EMPTY
 
+from excel_nn.engines.formulas_repairs import REPAIRED
 from excel_nn.xlsx import Area
 
 # Any other function costs most of a second, for SciPy.
@@ -68,17 +69,12 @@ def as_array(value: Any) -> Any:
     return array
 
 
-def _half_up(value: float) -> Any:
-    """As spreadsheets do, to 15 digits first: in binary, 0.285 times 100 is just under 28.5."""
-    return math.round_up(float(f"{value:.15g}") if value < 1e15 else value)
-
-
 def _entry(token: Any) -> Any:
+    name = token.name.upper()
+    if name in REPAIRED:
+        return REPAIRED[name]
     if isinstance(token, Operator):
         return token.compile()
-    name = token.name.upper()
-    if name == "ROUND":
-        return wrap_ufunc(partial(math.xround, func=_half_up))
     for module in _LIGHT_MODULES:
         if found := import_module(f"formulas.functions.{module}").FUNCTIONS.get(name):
             return found
@@ -89,6 +85,8 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     name = token.name.upper()
     if name == "OFFSET":
         return _offset(*operands)
+    if name in ("_XLFN.SINGLE", "SINGLE", "@") and len(operands) == 1:
+        return _single(*operands)
     if name in _PICKING and len(operands) == 2:
         return _with_shortcut(_PICKING[name], lambda *values: get_functions()[name](*values), operands)
     entry = _entry(token)
@@ -219,6 +217,20 @@ def _of_places(function: Callable[..., Any], operands: list[Compiled], of_own_ce
     def call(scope: Scope) -> Any:
         areas = [scope.cell] * of_own_cell + [scope.reads[index] for index in indices]
         return function(*(Ranges(({"r1": it.top, "r2": it.bottom, "n1": it.left, "n2": it.right},)) for it in areas))
+
+    return call
+
+
+def _single(operand: Compiled) -> Compiled:
+    """Excel's @: of a row or a column, the cell in line with the formula."""
+    if not (isinstance(operand, Read) and operand.is_range):
+        return lambda scope: as_array(operand(scope)).reshape(1, -1)[:, :1]
+
+    def call(scope: Scope) -> Any:
+        area, own = scope.reads[operand.index], scope.cell
+        row, column = area.top if area.height == 1 else own.top, area.left if area.width == 1 else own.left
+        is_inside = area.top <= row <= area.bottom and area.left <= column <= area.right
+        return as_array(scope.value(Area.cell(area.sheet, row, column)) if is_inside else Error.errors["#VALUE!"])
 
     return call
 

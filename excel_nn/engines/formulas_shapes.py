@@ -14,7 +14,7 @@ from formulas.parser import Parser
 from formulas.tokens.operand import Operand, Range
 from formulas.tokens.operator import OperatorToken
 
-from excel_nn.engines.formulas_calls import Compiled, Read, Scope, Unsupported, as_array, compile_call
+from excel_nn.engines.formulas_calls import Compiled, Read, Scope, Unsupported, as_array, bare, compile_call
 from excel_nn.xlsx.contents import DATA_TABLE
 from excel_nn.xlsx.formula_text import PLACEHOLDER, functions_in
 from excel_nn.xlsx.isolation import reaches_outside
@@ -41,6 +41,7 @@ class _Builder(list[Compiled]):
 
     def __init__(self, match: object = None) -> None:
         super().__init__()
+        self.terms: list[Compiled] = []
 
     def append(self, token: Any) -> None:
         if isinstance(token, Range):
@@ -50,6 +51,7 @@ class _Builder(list[Compiled]):
             super().append(lambda scope: constant)
         else:
             operands = [self.pop() for _ in range(token.get_n_args)][::-1]
+            self.terms = operands if token.name in ("+", "-") else []
             super().append(compile_call(token, operands))
 
     def finish(self) -> None:
@@ -65,6 +67,19 @@ def _read(name: str) -> Read:
     if not (match := PLACEHOLDER.fullmatch(name)):
         raise Unsupported(f"the reference {name} cannot be followed")
     return Read(int(match[2]), is_range=match[1].lower() == "range")
+
+
+def _cancelling(total: Compiled, last_term: Compiled) -> Compiled:
+    """If a formula ends by adding or subtracting, Excel gives 0 for what is only the rounding of its terms."""
+
+    def call(scope: Scope) -> Any:
+        result = total(scope)
+        is_small = type(result) is float and 0 < abs(result) < 1e-3
+        if is_small and type(term := bare(last_term(scope))) is float and abs(result) < 2**-50 * abs(term):
+            return 0.0
+        return result
+
+    return call
 
 
 def _by_the_stock_builder(shape: str) -> Compiled:
@@ -87,8 +102,8 @@ def compile_shape(shape: str) -> Compiled:
             raise Unsupported("it is part of a what-if table")
         if functions_in(shape) & _BINDING_NAMES:
             return _by_the_stock_builder(shape)
-        compiled: Compiled = _Parser().ast("=" + shape)[1][0]
-        return compiled
+        built: _Builder = _Parser().ast("=" + shape)[1]
+        return _cancelling(built[0], built.terms[1]) if built.terms else built[0]
     except Unsupported as error:
         reason = str(error)
     except (BaseError, ValueError, LookupError, AttributeError, NameError, NotImplementedError, RecursionError):

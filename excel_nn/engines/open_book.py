@@ -27,9 +27,20 @@ def flatten(values: object) -> list[Value]:
         return [float(values)]
     if isinstance(values, date):
         return [day_number(values if isinstance(values, datetime) else datetime.combine(values, time()))]
+    if isinstance(values, time):
+        return [(3600 * values.hour + 60 * values.minute + values.second) / 86400]
     if isinstance(values, Sequence):
         return [value for item in values for value in flatten(item)]
     return [str(values)]
+
+
+def rows_for(name: str, values: object, size: int, width: int) -> Rows:
+    flat = flatten(values)
+    if len(flat) != size:
+        raise InputError(f"{name} takes {size} value(s), but got {len(flat)}.")
+    if any(isinstance(value, float) and not math.isfinite(value) for value in flat):
+        raise InputError(f"{name}: a cell cannot hold an infinite or undefined number.")
+    return [flat[start : start + width] for start in range(0, size, width)]
 
 
 class OpenBook:
@@ -38,28 +49,27 @@ class OpenBook:
     def __init__(self, engine: Engine, package: Package) -> None:
         self.engine = engine
         self.package = package
-        self._typed: dict[Area, Rows] = {}
+        self.typed: dict[Area, Rows] = {}
         self._calculated = False
         # Names that stand for only some of their cells.
         self.scattered: Mapping[str, list[Area]] = {}
         engine.open(package)
 
     def set(self, name: str, values: object) -> None:
-        area, flat = self.package.area(name), flatten(values)
-        if len(flat) != self.size(name):
-            raise InputError(f"{name} takes {self.size(name)} value(s), but got {len(flat)}.")
-        if any(isinstance(value, float) and not math.isfinite(value) for value in flat):
-            raise InputError(f"{name}: a cell cannot hold an infinite or undefined number.")
+        area = self.package.area(name)
+        if name in self.scattered:
+            for cell, row in zip(self.scattered[name], rows_for(name, values, self.size(name), 1), strict=True):
+                self.type_in(cell, [row])
+        else:
+            self.type_in(area, rows_for(name, values, area.size, area.width))
+
+    def type_in(self, area: Area, rows: Rows) -> None:
         if self.package.iterates:
             # Circular formulas have memory, so they must see each edit on its own.
             self._calculate()
-        edits = {area: [flat[start : start + area.width] for start in range(0, len(flat), area.width)]}
-        if name in self.scattered:
-            edits = {cell: [[value]] for cell, value in zip(self.scattered[name], flat, strict=True)}
-        for cells, rows in edits.items():
-            self._typed.pop(cells, None)  # The latest of overlapping edits must be stored last.
-            self._typed[cells] = rows
-            self.engine.set(cells, rows)
+        self.typed.pop(area, None)  # The latest of overlapping edits must be stored last.
+        self.typed[area] = rows
+        self.engine.set(area, rows)
         self._calculated = False
 
     def read(self, area: Area) -> Rows:
@@ -100,7 +110,7 @@ class OpenBook:
 
     def snapshot(self) -> Package:
         """The file as it stands now, with a stored value in every formula cell and chart."""
-        return store(self.package, self.read, self._typed)
+        return store(self.package, self.read, self.typed)
 
     def _calculate(self) -> None:
         if not self._calculated:

@@ -1,8 +1,7 @@
 """Every formula and every saved value of a workbook, exactly as the file has them."""
 
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -14,10 +13,10 @@ from excel_nn.xlsx.area import Area, CellError, Value
 from excel_nn.xlsx.days import day_number
 from excel_nn.xlsx.dependencies import Dependencies
 from excel_nn.xlsx.formula_text import Formula, Splitter
-from excel_nn.xlsx.package import MAIN, Element, Package, position
+from excel_nn.xlsx.package import MAIN, Element, Package, position, unescape
+from excel_nn.xlsx.table_references import SheetTable, sheet_tables
 
 _FORMULA, _VALUE, _INLINE, _TEXT, _PHONETIC = (MAIN + tag for tag in ("f", "v", "is", "t", "rPh"))
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _MOST_CELLS_IN_ARRAYS = 2_000_000
 # Stands in for a what-if table, which has no formula text.
 DATA_TABLE = "TABLE()"
@@ -38,6 +37,7 @@ class Contents:
         sheets: list[str],
         definitions: dict[tuple[str, str], str],
         hidden: frozenset[str] = frozenset(),
+        tables: Mapping[str, SheetTable] = {},
     ) -> None:
         self.values, self.sheets, self.definitions, self.hidden = values, sheets, definitions, hidden
         cells = [Area.cell("", 1, 1), *values, *texts]
@@ -45,10 +45,10 @@ class Contents:
         spills = {cell: spill for cell, (_, spill) in texts.items() if spill}
         if sum(spill.size for spill in spills.values()) > _MOST_CELLS_IN_ARRAYS:
             raise ValueError("array formulas cover too many cells")
-        splitter = Splitter(sheets, definitions, last, spills.get)
+        splitter = Splitter(sheets, definitions, last, spills.get, tables)
         self.formulas: dict[Area, Formula] = {}
         for cell, (text, spill) in texts.items():
-            formula = self.formulas[cell] = splitter.formula(text, cell.sheet, spill)
+            formula = self.formulas[cell] = splitter.formula(text, cell.sheet, spill, cell.top)
             if spill:
                 self.formulas.update(dict.fromkeys(spill.cells(), formula))
 
@@ -57,8 +57,8 @@ class Contents:
         if package not in _read:
             try:
                 reader = _Reader(package)
-                sheets = list(package.sheets)
-                _read[package] = cls(reader.values, reader.texts, sheets, package.definitions, package.hidden_sheets)
+                sheets, hidden, tables = list(package.sheets), package.hidden_sheets, dict(sheet_tables(package))
+                _read[package] = cls(reader.values, reader.texts, sheets, package.definitions, hidden, tables)
             except (etree.XMLSyntaxError, ValueError, LookupError) as error:
                 raise package.unreadable() from error
         return _read[package]
@@ -123,7 +123,7 @@ def _cells(content: bytes) -> Iterator[tuple[int, int, Element]]:
 
 def _value(kind: str | None, text: str | None, strings: list[str]) -> Value:
     if kind == "str":
-        return _unescaped(text or "")
+        return unescape(text or "")
     if not text:
         return None
     if kind is None or kind == "n":
@@ -141,8 +141,4 @@ def _shared_strings(package: Package) -> list[str]:
 
 def _rich_text(item: Element) -> str:
     runs = (run for child in item if child.tag != _PHONETIC for run in child.iter(_TEXT))
-    return _unescaped("".join(run.text or "" for run in runs))
-
-
-def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+    return unescape("".join(run.text or "" for run in runs))

@@ -7,22 +7,23 @@ from typing import NamedTuple
 
 from excel_nn.xlsx.area import Area, column_number, sheet_prefix, unquoted
 from excel_nn.xlsx.limits import LAST_COLUMN, LAST_ROW
+from excel_nn.xlsx.table_references import BRACKETS, SheetTable
 
 STRING = r'"(?:[^"]|"")*"'
 _SHEET = r"(?:'(?:[^']|'')+'|(?:\[\d+\])?[^\W\d][\w.]*|\[\d+\])!"
 _CELL, _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}\$?\d+", r"\$?[A-Za-z]{1,3}", r"\$?\d+"
 _CELLS = rf"{_CELL}(?::{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW}"
 _WORD = re.compile(
-    rf"({STRING}|_xlfn\.ANCHORARRAY\((?:{_SHEET})?{_CELL}\)|\[(?:[^\[\]]|\[[^\[\]]*\])*\](?![\w!])"
+    rf"({STRING}|_xlfn\.ANCHORARRAY\((?:{_SHEET})?{_CELL}\)|(?:(?<![\w.])[\w.\\]+)?{BRACKETS}(?![\w!])"
     rf"|(?<![\w.#])(?:{_SHEET})?(?:{_CELLS}|[^\W\d][\w.]*)(?![\w.(\[]))"
 )
 _ADDRESS = re.compile(_CELLS)
 _CORNER = re.compile(r"([A-Za-z]*)\$?(\d*)")
 _SPELLING = re.compile(
-    rf"({STRING}|'(?:[^']|'')+')|(?<![\w.\[$:])((?:\d+\.?\d*|\.\d+)(?:[Ee][-+]?\d+)?)(?![\w:])"
+    rf"({STRING}|{BRACKETS}|'(?:[^']|'')+'|#DIV/0!)|(?<![\w.\[$:])((?:\d+\.?\d*|\.\d+)(?:[Ee][-+]?\d+)?)(?![\w:])"
     r"|([A-Za-z_][\w.]*\(\)?)|\s*([-+*/^&=<>,;%)])\s*|(?<=\()\s+"
 )
-_FUNCTION = re.compile(rf"{STRING}|'(?:[^']|'')+'|([A-Z_][\w.]*)\(")
+_FUNCTION = re.compile(rf"{STRING}|{BRACKETS}|'(?:[^']|'')+'|([A-Z_][\w.]*)\(")
 _DEEPEST_NAME, _LONGEST_EXPANSION = 6, 20_000
 
 # In a shape, _cell0 or _range0 stands for the first area that is read.
@@ -56,14 +57,16 @@ class Splitter:
         names: Mapping[tuple[str, str], str],
         last: tuple[int, int] = (LAST_ROW, LAST_COLUMN),
         spill_of: Callable[[Area], Area | None] = lambda cell: None,
+        tables: Mapping[str, SheetTable] = {},
     ) -> None:
         self._sheets = {sheet.casefold(): sheet for sheet in sheets}
         self._names = {(scope, name.casefold()): text for (scope, name), text in names.items()}
-        self._last, self._spill_of = last, spill_of
+        self._last, self._spill_of, self._tables = last, spill_of, tables
         self._meanings: dict[str, dict[str, Area | str]] = {}
 
-    def formula(self, text: str, sheet: str, spill: Area | None = None) -> Formula:
+    def formula(self, text: str, sheet: str, spill: Area | None = None, row: int = 0) -> Formula:
         reads: list[Area] = []
+        self._row = row
         return Formula(text, _respelled(self._shape(text, sheet, reads, 0)), tuple(reads), spill)
 
     def _shape(self, text: str, sheet: str, reads: list[Area], depth: int) -> str:
@@ -72,7 +75,10 @@ class Splitter:
         for index in range(1, len(pieces), 2):
             word = pieces[index]
             if (meaning := known.get(word)) is None:
-                meaning = known[word] = self._meaning(word, sheet)
+                meaning = self._meaning(word, sheet)
+                # A table's part may depend on the row that asks.
+                if word[-1] != "]":
+                    known[word] = meaning
             if isinstance(meaning, Area):
                 pieces[index] = f"_cell{len(reads)}" if meaning[1:3] == meaning[3:] else f"_range{len(reads)}"
                 reads.append(meaning)
@@ -91,6 +97,9 @@ class Splitter:
             return word
         if area := self._area(word, sheet):
             return area
+        name, bracket, rest = word.partition("[")
+        if table := self._tables.get(name.casefold()):
+            return table.part(bracket + rest, self._row) or word
         scope, name = self._qualified(word, sheet)
         text = self._names.get((scope or "?", name.casefold())) or (scope and self._names.get(("", name.casefold())))
         return (self._area(text, sheet) or text) if text else word
@@ -144,3 +153,11 @@ def spelled_out(shape: str, reads: Sequence[Area], sheet: str) -> str:
         return ("" if area.sheet == sheet else sheet_prefix(area.sheet)) + area.address()
 
     return PLACEHOLDER.sub(address, re.sub(r"(?<=\d)\.0\b", "", shape))
+
+
+def has_table_reference(text: str) -> bool:
+    return any(word[0] != '"' and word[-1] == "]" for word in _WORD.findall(text)) if "[" in text else False
+
+
+def outside_texts_and_tables(shape: str) -> str:
+    return _WORD.sub(lambda word: "" if word[0][0] == '"' or word[0][-1] == "]" else word[0], shape)

@@ -8,13 +8,12 @@ from lxml import etree
 
 from excel_nn.xlsx.area import Area
 from excel_nn.xlsx.contents import Contents
-from excel_nn.xlsx.formula_text import STRING, functions_in
+from excel_nn.xlsx.formula_text import functions_in, outside_texts_and_tables
 from excel_nn.xlsx.package import MAIN, Element, Package, position
 
 _VOLATILE = {"RAND", "RANDBETWEEN", "RANDARRAY", "NOW", "TODAY", "CELL", "INFO"}
 _FETCHING = {"WEBSERVICE", "DDE", "RTD", "IMAGE", "STOCKHISTORY", "CALL", "REGISTER.ID"}
-# A bracket that follows a name belongs to a table, as in Sales[2024].
-_LINK = re.compile(r"(?<![\w\[])\[(\d+|[^\[\]]+\.\w{3,4})\][^\[\]]*!|\||'#\$?\w")
+_LINK = re.compile(r"(?<![\w\[])\[(\d+|[^\[\]]+\.\w{3,4})\][^\[\]]*!|\|(?![^']*'!)|\|'|'#\$?\w")
 _FILE_NAME = re.compile(r"://|\.(xls.?|ods|csv)\b", re.IGNORECASE)
 
 
@@ -32,26 +31,32 @@ def is_volatile(shape: str) -> bool:
 def reaches_outside(shape: str) -> bool:
     names = _plain_names(shape)
     names_a_file = "INDIRECT" in names and _FILE_NAME.search(shape)
-    return bool(names & _FETCHING or names_a_file or _LINK.search(re.sub(STRING, "", shape)))
+    return bool(names & _FETCHING or names_a_file or _LINK.search(outside_texts_and_tables(shape)))
 
 
-def isolated(package: Package, without_results: bool = False) -> Package:
-    """Linked and volatile formulas become their stored values. Other stored results can be dropped as well."""
+def isolated(package: Package, without_results: bool = False, fixed: Iterable[Area] | None = None) -> Package:
+    """Linked formulas become their stored values, and so do the `fixed` ones: by default, those that are volatile.
+
+    Other stored results can be dropped as well.
+    """
     formulas, stored = Contents.of(package).formulas, Contents.of(package).values
-    frozen = {
-        cell
-        for cell, (_, shape, *_) in formulas.items()
-        if reaches_outside(shape) or (is_volatile(shape) and cell in stored)
-    }
+    if fixed is None:
+        fixed = (cell for cell, each in formulas.items() if is_volatile(each.shape) and cell in stored)
+    frozen = {*fixed, *(cell for cell, each in formulas.items() if reaches_outside(each.shape))}
     changed = dict(_without_outside_targets(package))
     for sheet in package.sheets if without_results else {cell.sheet for cell in frozen}:
         root = changed[package.sheets[sheet]] = package.xml(package.sheets[sheet])
         for element in root.iterfind(f"{MAIN}sheetData/*/*[@r]"):
             if (cell := Area.cell(sheet, *position(element))) in frozen:
                 etree.strip_elements(element, f"{MAIN}f")
-            elif without_results and cell in formulas:
-                etree.strip_elements(element, f"{MAIN}v", f"{MAIN}is")
-                element.attrib.pop("t", "")
+            elif cell in formulas:
+                # The cell whose formula it shares may have lost it.
+                for shared in element.iterfind(f"{MAIN}f[@t='shared']") if frozen else ():
+                    shared.attrib.clear()
+                    shared.text = formulas[cell].text
+                if without_results:
+                    etree.strip_elements(element, f"{MAIN}v", f"{MAIN}is")
+                    element.attrib.pop("t", "")
     return package.with_parts(changed) if changed else package
 
 

@@ -22,12 +22,17 @@ Element = etree._Element
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_SUFFIXES = {b"sheet.macroEnabled": ".xlsm", b"template.macroEnabled": ".xltm", b"spreadsheetml.template": ".xltx"}
 MAX_UNPACKED_BYTES = 500_000_000
 
 
 def escape(text: str) -> str:
     """Keep text such as _x0041_ from being read as the code of a character. LibreOffice reads even _x1_ so."""
     return re.sub(r"_(?=x[0-9A-Fa-f]{1,4}_)", "_x005F_", text)
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"_x([0-9A-Fa-f]{4})_", lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 
 def position(cell: Element) -> tuple[int, int]:
@@ -102,11 +107,13 @@ class Package:
         }
         return Package(self.parts | written, self.label)
 
-    def linked(self, kind: str) -> dict[str | None, str]:
-        """The workbook's parts of one kind, by the id of their link."""
+    def linked(self, kind: str, owner: str = "xl/workbook.xml") -> dict[str | None, str]:
+        """The parts of one kind that belong to another, by the id of their link."""
+        folder, name = posixpath.split(owner)
+        links = f"{folder}/_rels/{name}.rels"
         return {
-            link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
-            for link in self.xml("xl/_rels/workbook.xml.rels")
+            link.get("Id"): posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+            for link in (self.xml(links) if links in self.parts or folder == "xl" else ())
             if link.get("Type", "").endswith(f"/{kind}")
         }
 
@@ -119,6 +126,12 @@ class Package:
             for sheet in self._workbook.iter(f"{MAIN}sheet")
             if sheet.get(_RELATION_ID) in targets
         }
+
+    @property
+    def suffix(self) -> str:
+        """The only one under which Excel opens these contents."""
+        types = self.parts.get("[Content_Types].xml", b"")
+        return next((suffix for kind, suffix in _SUFFIXES.items() if kind + b".main+xml" in types), ".xlsx")
 
     @property
     def hidden_sheets(self) -> frozenset[str]:
@@ -175,6 +188,17 @@ class Package:
     @property
     def iterates(self) -> bool:
         return any(options.get("iterate") in ("1", "true") for options in self._workbook.iter(f"{MAIN}calcPr"))
+
+    @property
+    def calculates_by_hand(self) -> bool:
+        return any(options.get("calcMode") == "manual" for options in self._workbook.iter(f"{MAIN}calcPr"))
+
+    @property
+    def has_unusual_settings(self) -> bool:
+        """Whether days count from 1904, or numbers are cut to the digits that are shown."""
+        return bool(
+            self._workbook.xpath("*[@date1904='1' or @date1904='true' or @fullPrecision='0' or @fullPrecision='false']")
+        )
 
     @property
     def iteration_step(self) -> float:

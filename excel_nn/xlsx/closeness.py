@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from excel_nn.xlsx import CellError, Value
+from excel_nn.xlsx.area import CellError, Value
 
 _RELATIVE = 1e-9
 # A difference of large numbers is only as exact as they are.
