@@ -11,7 +11,8 @@ from excel_nn.locales import speaking
 from excel_nn.problems import Problem
 from excel_nn.sheet import Expr
 from excel_nn.sheet.formula import stored_number
-from excel_nn.sheet.placing import formula_texts, lay_out
+from excel_nn.sheet.placing import lay_out
+from excel_nn.sheet.shapes import texts_by_position
 from excel_nn.specs import recorded_lesson
 from excel_nn.xlsx import Area, Package, Value
 from excel_nn.xlsx.alignment import Alignment
@@ -85,7 +86,7 @@ class Original:
         self._constants: dict[Area, Value] = {}
         self._unguarded: set[Area] = set()
         for canvas in canvases:
-            texts = formula_texts(self.drawn, canvas)
+            texts = texts_by_position(canvas.shapes)
             for cell in canvas.cells:
                 area, content = cell.area, cell.content
                 if isinstance(content, Expr):

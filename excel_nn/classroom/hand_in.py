@@ -12,7 +12,8 @@ from excel_nn.errors import InputError
 from excel_nn.files import read_bytes
 from excel_nn.lessons.exercises import Exercise
 from excel_nn.locales import speaking
-from excel_nn.sheet.placing import formula_texts, lay_out
+from excel_nn.sheet.placing import lay_out
+from excel_nn.sheet.shapes import texts_by_position
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.alignment import Alignment
 from excel_nn.xlsx.contents import Contents
@@ -54,7 +55,7 @@ class Form:
             cell.area: cell.content for cell in canvas.cells if isinstance(cell.content, str) and not cell.name
         }
         splitter = Splitter([self.sheet], {("", name): area.absolute() for name, area in self.places.items()})
-        texts = formula_texts(book, canvas)
+        texts = texts_by_position(canvas.shapes)
         self.formulas = {name: splitter.formula(texts[self.places[name][1:3]], self.sheet) for name in self.tasks}
 
     def locate(self, contents: Contents) -> list[Places]:

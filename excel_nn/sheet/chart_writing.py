@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from openpyxl.chart import BarChart as Bars
 from openpyxl.chart import ScatterChart
 from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
 from openpyxl.chart.label import DataLabelList
 from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
+from openpyxl.chart.series import Series as BarSeries
 from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
@@ -16,7 +18,8 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, ParagraphProperties, RegularTextRun
 
-from excel_nn.sheet.charts import Axis, Chart, Series
+from excel_nn.sheet.charts import Axis, BarChart, Chart, Series
+from excel_nn.sheet.formula import Cell
 from excel_nn.sheet.theme import FAINT, FONT, INK, MUTED, NAVY, RULE, WHITE
 from excel_nn.xlsx import Area
 
@@ -58,15 +61,31 @@ def _style_axis(drawn: Any, axis: Axis) -> None:
         drawn.tickLblPos = "low"
 
 
+def _label(name: str | Cell) -> SeriesLabel:
+    return SeriesLabel(v=name or " ") if isinstance(name, str) else SeriesLabel(StrRef(name.area.absolute()))
+
+
+def _bars(series: Series, order: int) -> BarSeries:
+    return BarSeries(
+        idx=order,
+        order=order,
+        tx=_label(series.name),
+        cat=AxDataSource(strRef=StrRef(series.x.area.absolute())),
+        val=NumDataSource(NumRef(series.y.area.absolute())),
+        spPr=GraphicalProperties(solidFill=series.colour),
+        invertIfNegative=False,
+    )
+
+
 def _series(series: Series, order: int) -> XYSeries:
-    name, marker = series.name, Marker(symbol=series.marker)  # type: ignore[arg-type]
+    marker = Marker(symbol=series.marker)  # type: ignore[arg-type]
     if series.marker != "none":
         marker.size = series.size
         marker.spPr = GraphicalProperties(solidFill=series.colour, ln=_line(WHITE, 0.5))
     drawn = XYSeries(
         idx=order,
         order=order,
-        tx=SeriesLabel(v=name or " ") if isinstance(name, str) else SeriesLabel(StrRef(name.area.absolute())),
+        tx=_label(series.name),
         xVal=AxDataSource(NumRef(series.x.area.absolute())),
         yVal=NumDataSource(NumRef(series.y.area.absolute())),
         spPr=GraphicalProperties(solidFill=series.colour, ln=_line(series.colour, series.line)),
@@ -84,8 +103,11 @@ def _series(series: Series, order: int) -> XYSeries:
     return drawn
 
 
-def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart:
-    drawn = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart | Bars:
+    has_bars = isinstance(chart, BarChart)
+    drawn = (
+        Bars(varyColors=False, gapWidth=60) if has_bars else ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    )
     drawn.title = _title(chart.title, 13, NAVY, bold=True)
     drawn.roundedCorners = False
     drawn.graphical_properties = GraphicalProperties(solidFill=WHITE, ln=_line(RULE, 0.75))
@@ -93,10 +115,13 @@ def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart:
     if chart.legend:
         unnamed = [LegendEntry(index, delete=True) for index, series in enumerate(chart.series) if series.name == ""]
         drawn.legend = Legend(legendPos="b", legendEntry=unnamed, overlay=False, txPr=_text_style(11, INK))
-    drawn.series = [_series(series, order) for order, series in enumerate(chart.series)]
+    drawn.series = [(_bars if has_bars else _series)(series, order) for order, series in enumerate(chart.series)]
     drawn.x_axis.axPos = "b"
     _style_axis(drawn.x_axis, chart.x)
     _style_axis(drawn.y_axis, chart.y)
+    if has_bars:
+        # Bars grow from zero, in either direction.
+        drawn.x_axis.crosses, drawn.x_axis.majorGridlines = "autoZero", None
     drawn.anchor = TwoCellAnchor(
         _from=AnchorMarker(col=area.left - 1, row=area.top - 1), to=AnchorMarker(col=area.right, row=area.bottom)
     )

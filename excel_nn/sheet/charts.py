@@ -1,4 +1,4 @@
-"""Native, live charts. Every chart is a scatter chart: curves, maps of points and diagrams alike."""
+"""Native, live charts. Curves, maps of points and diagrams are all scatter charts."""
 
 import math
 from collections.abc import Sequence
@@ -60,6 +60,10 @@ class Chart(Block):
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
         canvas.charts.append((self, Area(canvas.name, top, left, top + self.rows - 1, left + len(widths) - 1)))
         return self.rows
+
+
+class BarChart(Chart):
+    """A bar for each cell of a series' y, over the category in its x."""
 
 
 def round_axis(title: str, least: float, most: float) -> Axis:

@@ -7,13 +7,16 @@ from functools import reduce
 from string import Formatter
 from typing import TypeAlias
 
+from excel_nn.sheet.places import DOWN, row_and_column
 from excel_nn.sheet.theme import NUMBER, Look
 from excel_nn.xlsx import Area
+
+SMALLEST = 1e-300
 
 
 def stored_number(value: float) -> float:
     """A number as a spreadsheet keeps it: 15 significant digits, and nothing subnormal."""
-    return float(f"{value:.15g}") if abs(value) > 1e-300 else 0.0
+    return float(f"{value:.15g}") if abs(value) > SMALLEST else 0.0
 
 
 class Expr:
@@ -105,13 +108,19 @@ class Cell(Expr):
     `guarded` goes on calculating while the book's guard is 0.
     """
 
-    __slots__ = ("area", "content", "guarded", "look", "name")
-
-    area: Area  # Set by the layout.
+    __slots__ = ("content", "guarded", "look", "name", "place", "sheet")
 
     def __init__(self, content: Operand | None = None, look: Look = NUMBER, *, guarded: bool = True) -> None:
         self.content, self.look, self.guarded = content, look, guarded
-        self.name = ""
+        # The layout gives it a sheet and a place.
+        self.name = self.sheet = ""
+        self.place = 0
+
+    @property
+    def area(self) -> Area:
+        if not self.place:
+            raise unplaced(self)
+        return Area.cell(self.sheet, *row_and_column(self.place))
 
     def echo(self, formula: Expr | None = None) -> Cell:
         """A plain cell that shows this one's value, or another of its kind, in the same format."""
@@ -127,12 +136,13 @@ class Cell(Expr):
 class Cells(Expr):
     """A rectangle of cells. It indexes and iterates row by row; in a formula it is a range."""
 
-    __slots__ = ("_flat", "name", "width")
+    __slots__ = ("_flat", "_is_verified", "name", "width")
 
     def __init__(self, items: Iterable[Operand | None], width: int, look: Look = NUMBER) -> None:
         self._flat = [item if isinstance(item, Cell) else Cell(item, look) for item in items]
         self.width = width
         self.name = ""
+        self._is_verified = False
 
     @classmethod
     def column(cls, items: Iterable[Operand | None], look: Look = NUMBER) -> Cells:
@@ -157,12 +167,25 @@ class Cells(Expr):
         return [Cells.column(self._flat[start :: self.width]) for start in range(self.width)]
 
     @property
+    def ends(self) -> tuple[Cell, Cell]:
+        """The corners of the range, once every cell is found to stand where a range has it."""
+        flat, width = self._flat, self.width
+        if not self._is_verified:
+            if stray := [cell for cell in flat if not cell.place]:
+                raise unplaced(stray[0])
+            starts = range(flat[0].place, flat[0].place + len(flat) // width * DOWN, DOWN)
+            if [cell.place for cell in flat] != [start + step for start in starts for step in range(width)]:
+                raise ValueError(
+                    f"The cells from {flat[0].area} to {flat[-1].area} are used as a range, "
+                    "but are laid out apart or in another order."
+                )
+            self._is_verified = True
+        return flat[0], flat[-1]
+
+    @property
     def area(self) -> Area:
-        first, last = self._flat[0].area, self._flat[-1].area
-        (sheet, top, left, _, _), (other, _, _, bottom, right) = first, last
-        if other != sheet or right - left + 1 != self.width or (bottom - top + 1) * self.width != len(self._flat):
-            raise ValueError(f"The cells from {first} to {last} are used as a range but are laid out apart.")
-        return Area(sheet, top, left, bottom, right)
+        first, last = self.ends
+        return Area(first.sheet, *row_and_column(first.place), *row_and_column(last.place))
 
     def __getitem__(self, index: int) -> Cell:
         return self._flat[index]
@@ -175,6 +198,12 @@ class Cells(Expr):
 
 
 Reference: TypeAlias = Cell | Cells
+
+
+def unplaced(cell: Cell) -> ValueError:
+    holding = "a formula" if isinstance(cell.content, Expr) else repr(cell.content)
+    called = f"The cell {cell.name}" if cell.name else f"A cell that holds {holding}"
+    return ValueError(f"{called} is used, but stands on no sheet. Put it in a block.")
 
 
 def chain(sign: str, operands: Iterable[Operand]) -> Operand:

@@ -6,15 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, zip_longest
-from typing import TYPE_CHECKING
 
 from excel_nn.sheet.formula import Cell, Cells, Expr, Operand
 from excel_nn.sheet.measuring import line_count, longest_text, number_width, text_width
-from excel_nn.sheet.theme import BODY, HEADER, LABEL, ROW_PIXELS, SCREEN_PIXELS, Look
+from excel_nn.sheet.places import DOWN, NEXT_SHEET
+from excel_nn.sheet.shapes import Shape
+from excel_nn.sheet.theme import BODY, HEADER, LABEL, ROW_PIXELS, SCREEN_PIXELS, Look, Shading
 from excel_nn.xlsx import Area
-
-if TYPE_CHECKING:
-    from excel_nn.sheet.charts import Chart
 
 _GUTTER_PIXELS = 20
 _WIDEST_COLUMN = 360
@@ -25,17 +23,29 @@ class Canvas:
     """One sheet after layout."""
 
     name: str
+    number: int
     cells: list[Cell] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
-    charts: list[tuple[Chart, Area]] = field(default_factory=list)
+    charts: list[tuple[Block, Area]] = field(default_factory=list)
+    shaded: list[tuple[Cells, Shading]] = field(default_factory=list)
     row_pixels: dict[int, int] = field(default_factory=dict)
+    shapes: list[Shape] = field(default_factory=list)
 
-    def put(self, cell: Cell, row: int, column: int, lines: int = 1) -> None:
-        if hasattr(cell, "area"):
-            raise ValueError(f"The cell at {cell.area} is placed twice; its echo() can stand elsewhere.")
-        cell.area = Area(self.name, row, column, row, column)
-        self.cells.append(cell)
-        if (pixels := lines * cell.look.size * 1.65) > ROW_PIXELS + 0.5:
+    def put(self, cells: Iterable[Cell | None], row: int, column: int, by_lines: bool = False) -> None:
+        """In a row, from `column` on. `by_lines` makes room for each line of a text."""
+        tallest = 0
+        for place, cell in enumerate(cells, self.number * NEXT_SHEET + row * DOWN + column):
+            if cell is None:
+                continue
+            if cell.place:
+                raise ValueError(f"The cell at {cell.area} is placed twice; its echo() can stand elsewhere.")
+            cell.sheet, cell.place, size = self.name, place, cell.look.size
+            self.cells.append(cell)
+            if by_lines and type(cell.content) is str:
+                size *= 1 + cell.content.count("\n")
+            if size > tallest:
+                tallest = size
+        if (pixels := tallest * 1.65) > ROW_PIXELS + 0.5:
             self.row_pixels[row] = max(round(pixels), self.row_pixels.get(row, 0))
 
 
@@ -73,11 +83,10 @@ class Text(Block):
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
         look = self.cell.look
-        canvas.put(self.cell, top, left)
+        canvas.put([self.cell], top, left)
         if not look.wrap:
             # One line runs on over its neighbours, which only carry the tint.
-            for column in range(left + 1, left + len(widths)):
-                canvas.put(Cell(look=look), top, column)
+            canvas.put([Cell(look=look) for _ in widths[1:]], top, left + 1)
             return 1
         edges = [edge for edge in accumulate(widths) if edge <= SCREEN_PIXELS] or [widths[0]]
         lines = line_count(longest_text(self.cell.content), look, edges[-1])
@@ -116,9 +125,7 @@ class Grid(Block):
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
         for row, cells in enumerate(self.rows, top):
-            for column, cell in enumerate(cells, left):
-                if cell is not None:
-                    canvas.put(cell, row, column, 1 + cell.content.count("\n") if isinstance(cell.content, str) else 1)
+            canvas.put(cells, row, left, by_lines=True)
         return len(self.rows)
 
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from excel_nn.sheet.filling import Member
 from excel_nn.sheet.formula import Call, Cell, Cells, Operand, Operation
 from excel_nn.sheet.theme import Look
 
@@ -59,7 +60,12 @@ def longest_text(content: Operand | None) -> str:
     if isinstance(content, Cells):
         return max(map(longest_text, content), key=len)
     if isinstance(content, Operation) and content.sign == "&":
-        return longest_text(content.left) + longest_text(content.right)
+        text = ""
+        while isinstance(content, Operation) and content.sign == "&":
+            text, content = longest_text(content.right) + text, content.left
+        return longest_text(content) + text
+    if isinstance(content, Member):
+        return longest_text(content.formula)
     if isinstance(content, Call) and content.function in ("IF", "CHOOSE"):
         return max(map(longest_text, content.arguments[1:]), key=len)
     if isinstance(content, Call) and content.function in ("INDEX", "OFFSET"):

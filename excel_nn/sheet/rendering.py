@@ -1,91 +1,147 @@
-"""From an expression to formula text: brackets, quoting, references and their dollar signs."""
+"""From expressions to shapes of formula text: brackets, quoting and references."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from excel_nn.sheet.formula import Call, Cell, Cells, Negation, Operand, Operation, chain
-from excel_nn.xlsx.area import column_letters, sheet_prefix
-from excel_nn.xlsx.limits import LONGEST_FORMULA, LONGEST_LITERAL
+import numpy as np
+
+from excel_nn.sheet.filling import Indices, Lane, Member, OverLines, Unlike, alike
+from excel_nn.sheet.formula import Call, Cell, Cells, Negation, Operand, Operation, chain, unplaced
+from excel_nn.sheet.places import DOWN, NEXT_SHEET, Places
+from excel_nn.sheet.shapes import SLOT, Shape, texts_by_position
+from excel_nn.xlsx.area import sheet_prefix
+from excel_nn.xlsx.limits import LONGEST_LITERAL
 
 _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _BINDING = {"&": _JOIN, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
-_SLOT = "\0"
 
-Corners = list[tuple[int, int]]
-# A formula with a slot for each cell address, and the row and column of each.
-_Draft = tuple[str, Corners]
-_NO_DRAFT: _Draft = "", []
-
-
-def _write(node: Operand, sheet: str, corners: Corners) -> tuple[str, int]:
-    """Give the text of a node and how tightly it binds. The commonest kinds of node come first."""
-    if type(node) is Cell or type(node) is Cells:
-        if node.name:
-            return node.name, _ATOM
-        home, top, left, bottom, right = node.area
-        corners.append((top, left))
-        text = _SLOT if home == sheet else sheet_prefix(home) + _SLOT
-        if top == bottom and left == right:
-            return text, _ATOM
-        corners.append((bottom, right))
-        return f"{text}:{_SLOT}", _ATOM
-    if type(node) is Operation:
-        binding = _BINDING.get(node.sign, _COMPARISON)
-        first, first_binding = _write(node.left, sheet, corners)
-        second, second_binding = _write(node.right, sheet, corners)
-        if first_binding < binding or first_binding == binding in (_COMPARISON, _POWER):
-            first = f"({first})"
-        if second_binding <= binding or second[0] == "-":
-            second = f"({second})"
-        return first + node.sign + second, binding
-    if type(node) is Call:
-        arguments = ",".join([_write(argument, sheet, corners)[0] for argument in node.arguments])
-        return f"{node.function}({arguments})", _ATOM
-    if type(node) is Negation:
-        # A spreadsheet reads -A1^2 as (-A1)^2.
-        text, binding = _write(node.operand, sheet, corners)
-        return (f"-{text}" if binding == _ATOM else f"-({text})"), _PRODUCT
-    if isinstance(node, str):
-        if len(node) > LONGEST_LITERAL:
-            return _write(chain("&", [node[:LONGEST_LITERAL], node[LONGEST_LITERAL:]]), sheet, corners)
-        return '"' + node.replace('"', '""') + '"', _ATOM
-    text = str(node).upper() if type(node) is bool else f"{node:.15G}"
-    return text, _PRODUCT if text[0] == "-" else _ATOM
+# A text, and how tightly it binds.
+_Written = tuple[str, int]
+# A place, its formula, and text to put around that, with {} for it.
+Placed = tuple[int, Operand, str]
 
 
-def _addresses(own: Corners, down: Corners | None, across: Corners | None) -> tuple[str, ...]:
-    """What stays put in a neighbour of the same shape gets a dollar sign.
+class Renderer:
+    """For one sheet. `names` has each defined name by the places of its first and last cell."""
 
-    So a reader who fills a formula down or across gets the formulas that are already there.
-    """
-    found = []
-    for index, (row, column) in enumerate(own):
-        fixed_down = down is not None and down[index][0] == row
-        fixed_across = across is not None and across[index][1] == column
-        row_sign = "$" if (fixed_down if down else fixed_across) else ""
-        column_sign = "$" if (fixed_across if across else fixed_down) else ""
-        found.append(f"{column_sign}{column_letters(column)}{row_sign}{row}")
-    return tuple(found)
+    def __init__(self, sheet: str, names: Mapping[tuple[int, int], str] = {}) -> None:
+        self._sheet, self._names = sheet, names
+        self._name_starts = np.array([first for first, _ in names], np.int64)
+        # Of the formula being written: a place for each address, or if it is filled, one for each of its members.
+        self._corners: list[Any] = []
+        self._members: Any = None
+
+    def shapes(self, formulas: Iterable[Placed]) -> list[Shape]:
+        single: dict[tuple[str, str], list[list[int]]] = defaultdict(list)
+        filled: dict[tuple[int, str], list[Any]] = {}
+        for place, formula, frame in formulas:
+            if type(formula) is Member:
+                key = id(formula.formula), frame
+                (filled.get(key) or filled.setdefault(key, [formula.formula])).extend((place, formula.number))
+            else:
+                self._corners = corners = [place]
+                single[frame, self._write(formula)[0]].append(corners)
+        tables = defaultdict(list, {key: [np.array(rows, np.int64)] for key, rows in single.items()})
+        for (_, frame), (formula, *pairs) in filled.items():
+            for text, table in self._filled(formula, np.array(pairs[::2]), np.array(pairs[1::2])):
+                tables[frame, text].append(table)
+        merged = ((frame.format(text), np.concatenate(parts)) for (frame, text), parts in tables.items())
+        ordered = ((text, table[table[:, 0].argsort()]) for text, table in merged)
+        return sorted((Shape(text, table[:, 0], table[:, 1:]) for text, table in ordered), key=lambda it: it.places[0])
+
+    def _filled(self, formula: Operand, places: Places, members: Indices) -> Iterator[tuple[str, Places]]:
+        self._corners, self._members = [places], members
+        try:
+            text = self._write(formula)[0]
+        except Unlike as unlike:
+            for group in unlike.groups:
+                yield from self._filled(formula, places[group], members[group])
+        else:
+            yield text, np.column_stack([np.broadcast_to(each, len(places)) for each in self._corners])
+
+    def _write(self, node: Operand) -> _Written:
+        """The commonest kinds of node come first."""
+        if type(node) is Cell:
+            if node.name:
+                return node.name, _ATOM
+            if not node.place:
+                raise unplaced(node)
+            self._corners.append(node.place)
+            return (SLOT if node.sheet == self._sheet else sheet_prefix(node.sheet) + SLOT), _ATOM
+        if type(node) is Operation:
+            return self._operation(node)
+        if type(node) is Call:
+            return f"{node.function}({','.join([self._write(argument)[0] for argument in node.arguments])})", _ATOM
+        if type(node) is Cells:
+            if node.name:
+                return node.name, _ATOM
+            first, last = node.ends
+            return self._reference(first.sheet, [first.place] if first is last else [first.place, last.place]), _ATOM
+        if type(node) is Negation:
+            # A spreadsheet reads -A1^2 as (-A1)^2.
+            text, binding = self._write(node.operand)
+            return (f"-{text}" if binding == _ATOM else f"-({text})"), _PRODUCT
+        if isinstance(node, str | float | int | np.number):
+            return self._constant(node)
+        if type(node) is Lane:
+            return self._lane(node), _ATOM
+        if type(node) is OverLines:
+            steps = {int(alike(lane.lines.steps[lane.numbers[self._members]])) for lane in node.lanes}
+            return self._write(node.as_ranges if steps in ({1}, {DOWN}) else node.as_cells())
+        if type(node) is Member:
+            return self._member(node)
+        raise TypeError(f"A formula cannot hold a {type(node).__name__}.")
+
+    def _operation(self, node: Operation) -> _Written:
+        # A loop, since a long sum leans far to the left.
+        steps, left = [node], node.left
+        while type(left) is Operation:
+            steps.append(left)
+            left = left.left
+        first, first_binding = self._write(left)
+        for step in reversed(steps):
+            binding = _BINDING.get(step.sign, _COMPARISON)
+            second, second_binding = self._write(step.right)
+            if first_binding < binding or first_binding == binding in (_COMPARISON, _POWER):
+                first = f"({first})"
+            if second_binding <= binding or second[0] == "-":
+                second = f"({second})"
+            first, first_binding = first + step.sign + second, binding
+        return first, first_binding
+
+    def _constant(self, value: Any) -> _Written:
+        if isinstance(value, str):
+            if len(value) > LONGEST_LITERAL:
+                return self._write(chain("&", [value[:LONGEST_LITERAL], value[LONGEST_LITERAL:]]))
+            return '"' + value.replace('"', '""') + '"', _ATOM
+        text = str(value).upper() if type(value) is bool else f"{value:.15G}"
+        return text, _PRODUCT if text[0] == "-" else _ATOM
+
+    def _reference(self, sheet: str, corners: list[Any]) -> str:
+        self._corners += corners
+        return ("" if sheet == self._sheet else sheet_prefix(sheet)) + ":".join([SLOT] * len(corners))
+
+    def _lane(self, lane: Lane) -> str:
+        numbers, places = lane.numbers[self._members], lane.lines.places
+        ends = [places[numbers, position] for position in ((0, -1) if lane.position is None else (lane.position,))]
+        first = lane.first_cell(self._members[0])
+        if np.isin(ends[0], self._name_starts).any():
+            spans = zip(ends[0].tolist(), ends[-1].tolist(), strict=True)
+            if name := alike(np.array([self._names.get(span, "") for span in spans])):
+                return str(name)
+        alike(ends[0] // NEXT_SHEET)
+        return self._reference(first.sheet, ends)
+
+    def _member(self, member: Member) -> _Written:
+        """As a part of another formula."""
+        outer, self._members, start = self._members, np.array([member.number]), len(self._corners)
+        written = self._write(member.formula)
+        self._members, self._corners[start:] = outer, [np.ravel(each)[0] for each in self._corners[start:]]
+        return written
 
 
-def render(
-    formulas: Mapping[tuple[int, int], Operand], sheet: str, frames: Mapping[tuple[int, int], str] = {}
-) -> dict[tuple[int, int], str]:
-    """The text of all formulas of one sheet, by row and column. A formula's frame is text around it, with {} for it."""
-    framed, template = cache(str.format), cache(lambda shape: shape.replace("%", "%%").replace(_SLOT, "%s"))
-    drafts: dict[tuple[int, int], _Draft] = {}
-    for at, expression in formulas.items():
-        corners: Corners = []
-        drafts[at] = framed(frames.get(at, "{}"), _write(expression, sheet, corners)[0]), corners
-    texts, draft_at = {}, drafts.get
-    for at, (shape, corners) in drafts.items():
-        row, column = at
-        if (down := draft_at((row + 1, column), _NO_DRAFT))[0] != shape:
-            down = draft_at((row - 1, column), _NO_DRAFT)
-        if (across := draft_at((row, column + 1), _NO_DRAFT))[0] != shape:
-            across = draft_at((row, column - 1), _NO_DRAFT)
-        alike = down[1] if down[0] == shape else None, across[1] if across[0] == shape else None
-        texts[at] = template(shape) % _addresses(corners, *alike)
-    if (longest := max(map(len, texts.values()), default=0)) > LONGEST_FORMULA:
-        raise ValueError(f"Excel refuses a formula of {longest} characters.")
-    return texts
+def render(formulas: Mapping[tuple[int, int], Operand], sheet: str) -> dict[tuple[int, int], str]:
+    """The text of each formula, by its row and column."""
+    placed = ((row * DOWN + column, each, "{}") for (row, column), each in formulas.items())
+    return texts_by_position(Renderer(sheet).shapes(placed))

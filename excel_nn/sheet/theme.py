@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 FONT = "Calibri"
 ROW_PIXELS = 22
@@ -72,6 +72,17 @@ class Look:
     def for_words(self) -> "Look":
         return replace(self, words=True)
 
+
+class Shading(NamedTuple):
+    """Tints for a heat map, each light enough for dark digits. With a `middle`, that is the tint of 0."""
+
+    low: str
+    high: str
+    middle: str = ""
+
+
+SIZES = Shading(WHITE, "6DB3DE")
+SIGNS = Shading("6DB3DE", "F2B441", WHITE)
 
 NUMBER = Look(border=RULE)
 INPUT = Look(fill="FFF4C2", border="C9A227", bold=True)

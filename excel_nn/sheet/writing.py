@@ -9,9 +9,10 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.formatting.rule import ColorScale, FormatObject
 from openpyxl.formatting.rule import Rule as FormatRule
 from openpyxl.packaging.custom import StringProperty
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Alignment, Border, Color, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.workbook.defined_name import DefinedName
@@ -24,12 +25,13 @@ from excel_nn.locales import _
 from excel_nn.sheet.book import Book, Highlight, Input, Sheet
 from excel_nn.sheet.cell_writing import SheetRows
 from excel_nn.sheet.chart_writing import openpyxl_chart
+from excel_nn.sheet.charts import Chart
 from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
-from excel_nn.sheet.placing import formula_texts, lay_out
+from excel_nn.sheet.placing import lay_out
 from excel_nn.sheet.rendering import render
 from excel_nn.sheet.rules import Anything, Rule
-from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, Look
+from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, Look, Shading
 from excel_nn.xlsx import Package, Rows, seal
 from excel_nn.xlsx.area import column_letters
 from excel_nn.xlsx.package import MAIN
@@ -46,8 +48,9 @@ _FONT_ORDER = [MAIN + tag for tag in ("b", "sz", "color", "name", "family", "sch
 class Written:
     """`package` has no stored values yet."""
 
-    def __init__(self, frame: Package, rows: dict[str, SheetRows], formulas: int) -> None:
-        self._frame, self._rows, self.formulas = frame, rows, formulas
+    def __init__(self, frame: Package, rows: dict[str, SheetRows]) -> None:
+        self._frame, self._rows = frame, rows
+        self.formulas = sum(each.formulas for each in rows.values())
         self.package = self._filled({})
 
     def _filled(self, values: dict[str, Rows]) -> Package:
@@ -64,8 +67,8 @@ class Written:
         return store_charts(self._filled(values), read), [f"{cell} shows {error}" for cell, error in errors]
 
 
-def write(book: Book) -> Written:
-    """Lay the book out, which can be done once."""
+def write(book: Book, canvases: list[Canvas] | None = None) -> Written:
+    """Without `canvases` it lays the book out, which can be done once."""
     workbook = Workbook()
     sample = workbook.worksheets[0]
     workbook.remove(sample)
@@ -75,10 +78,9 @@ def write(book: Book) -> Written:
         _style(cell := WriteOnlyCell(sample), look)
         return int(cell.style_id)
 
-    rows, formulas = {}, 0
-    for sheet, canvas in zip(book.sheets, lay_out(book), strict=True):
-        texts = formula_texts(book, canvas)
-        rows[sheet.name], formulas = SheetRows(canvas, texts, style_of), formulas + len(texts)
+    rows = {}
+    for sheet, canvas in zip(book.sheets, canvases or lay_out(book), strict=True):
+        rows[sheet.name] = SheetRows(canvas, style_of)
         _arrange(workbook.create_sheet(sheet.name), sheet, canvas)
     for name, cells in book.names.items():
         workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
@@ -92,7 +94,7 @@ def write(book: Book) -> Written:
     if book.iterates:
         workbook.calculation.iterate = True
         workbook.calculation.iterateCount, workbook.calculation.iterateDelta = 100, 1e-9
-    return Written(_save(workbook, book.title), rows, formulas)
+    return Written(_save(workbook, book.title), rows)
 
 
 def _style(cell: Any, look: Look) -> None:
@@ -116,7 +118,10 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     for area in canvas.merged:
         worksheet.merged_cells.add(area.address())
     for chart, area in canvas.charts:
+        assert isinstance(chart, Chart)
         worksheet.add_chart(openpyxl_chart(chart, area))
+    for cells, shading in canvas.shaded:
+        worksheet.conditional_formatting.add(cells.area.address(), _colour_scale(shading))
     if sheet.freeze_above is not None:
         worksheet.freeze_panes = f"A{sheet.freeze_above.area.top}"
     worksheet.sheet_state = "hidden" if sheet.hidden else "visible"
@@ -124,6 +129,16 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     worksheet.page_setup.orientation = "landscape"
     worksheet.page_setup.fitToHeight = 0
+
+
+def _colour_scale(shading: Shading) -> FormatRule:
+    stops = [
+        (FormatObject("min"), shading.low),
+        (FormatObject("num", 0), shading.middle),
+        (FormatObject("max"), shading.high),
+    ]
+    scale = ColorScale([stop for stop, tint in stops if tint], [Color("FF" + tint) for _, tint in stops if tint])
+    return FormatRule("colorScale", colorScale=scale)
 
 
 def _validated_parts(entry: Input) -> Iterable[tuple[Reference, Rule | Cells]]:

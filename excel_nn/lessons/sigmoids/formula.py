@@ -9,8 +9,8 @@ from excel_nn.locales import _, number
 from excel_nn.models.sigmoids.curve import LOG_OF_ZERO, Curve
 from excel_nn.sheet import Cell, Cells, Expr
 from excel_nn.sheet.functions import IF, LN, SQRT, SUMSQ
+from excel_nn.sheet.places import DOWN
 from excel_nn.sheet.rendering import render
-from excel_nn.xlsx import Area
 
 Term = Expr | float
 
@@ -43,7 +43,7 @@ def equation(count: int, log_x: bool) -> str:
 def pasteable(curve: Curve) -> str:
     """The formula for an x in A2, spelled for a spreadsheet in the language being spoken."""
     x = Cell()
-    x.area = Area.cell("", 2, 1)
+    x.place = 2 * DOWN + 1
     expression = curve_at(position_of(x, curve.log_x), curve.coefficients.tolist(), float(curve.baseline))
     text = "=" + render({(2, 2): expression}, "")[2, 2]
     if "," in number(0.5):
