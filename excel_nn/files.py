@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,6 +14,8 @@ PathLike = str | os.PathLike[str]
 MAX_BYTES = 50_000_000
 # How an .xls file starts, and an encrypted .xlsx.
 COMPOUND_FILE = bytes.fromhex("d0cf11e0")
+# Windows' codes for a file that another program keeps to itself.
+_IN_USE = (32, 33)
 
 
 def several(given: Iterable[PathLike] | PathLike) -> list[str]:
@@ -24,9 +27,35 @@ def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES // 10**6} MB.")
-        return path.read_bytes()
+        with open(path, "rb", opener=_open_shared) as file:
+            return file.read()
     except OSError as error:
-        raise InputError(f"{path}: cannot read it ({error.strerror}).") from error
+        advice = " If it is open in Excel, close it there." if getattr(error, "winerror", 0) in _IN_USE else ""
+        raise InputError(f"{path}: cannot read it ({error.strerror}).{advice}") from error
+    except UnicodeError as error:
+        raise _unspellable(path) from error
+
+
+def _open_shared(path: str, flags: int) -> int:
+    """Excel keeps the right to delete a file that it has open from OneDrive. Windows admits only readers that agree."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+        from ctypes.wintypes import HANDLE
+
+        create_file = ctypes.WinDLL("kernel32", use_last_error=True).CreateFileW
+        create_file.restype = HANDLE
+        to_read, share_read_write_delete, only_existing = ctypes.c_uint32(0x80000000), 7, 3
+        handle = create_file(path, to_read, share_read_write_delete, None, only_existing, 0, None)
+        if handle == HANDLE(-1).value:
+            raise ctypes.WinError(ctypes.get_last_error())
+        return msvcrt.open_osfhandle(handle, flags)
+    return os.open(path, flags)
+
+
+def _unspellable(path: Path) -> InputError:
+    # Windows and macOS can spell every name, so the remedy is for a Unix shell.
+    return InputError(f"{path}: this system's locale cannot spell the name. Run `export PYTHONUTF8=1` first.")
 
 
 def read_text(path: Path) -> str:
@@ -67,7 +96,7 @@ def write_whole(path: Path, content: bytes) -> None:
     """Write all of the content, or leave the earlier file as it was."""
     try:
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".excel-nn-{os.getpid()}.tmp")
+        draft = target.with_name(f".excel-nn-{os.urandom(8).hex()}.tmp")
         # A rename would pass over the file's own protection.
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "it is read-only")
@@ -84,4 +113,4 @@ def write_whole(path: Path, content: bytes) -> None:
             f"{path}: cannot write it ({error.strerror}). Close it if it is open, or choose another place."
         ) from error
     except UnicodeError as error:
-        raise InputError(f"{path}: this system's locale cannot spell the name. Set PYTHONUTF8=1.") from error
+        raise _unspellable(path) from error

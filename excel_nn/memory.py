@@ -15,10 +15,12 @@ def collect_seldom() -> None:
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """A large workbook is millions of objects that all stay in use; searching them for garbage only slows the work."""
-    was_on = gc.isenabled()
+    # Only the thread that finds it on may touch it, or another could switch it off just after that one has finished.
+    if not gc.isenabled():
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.enable()

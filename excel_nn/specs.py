@@ -1,5 +1,6 @@
 """From a template, a user's TOML file, settings and a table to a validated lesson."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from excel_nn.tables import Frame, Hints, Limits, Selection, origin_of, read_tab
 from excel_nn.xlsx import Package
 
 AUTO = "auto"
+_BACKSLASH_HINT = "Write a Windows path in single quotes, as in 'data\\table.csv', or with / for each \\."
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -66,15 +68,14 @@ class Source:
         path = Path(source)
         if path.suffix.lower() != ".toml":
             return cls(template_name(str(source)), template_name(str(source)), {})
-        try:
-            keys = tomllib.loads(read_text(path))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{path}: this is not valid TOML: {error}.") from error
+        keys = _read_toml(path)
         if not isinstance(template := keys.pop("template", None), str):
             raise InputError(
                 f'{path}: template: add a line such as template = "rbf". Choose from: {", ".join(list_templates())}.'
             )
         if keys.get("data") and isinstance(keys["data"], str):
+            if re.search(r"[\b\t\n\f\r]", keys["data"]):
+                raise InputError(f"{path}: data: in double quotes, \\t, \\n and the like are codes. {_BACKSLASH_HINT}")
             keys["data"] = str(path.parent / keys["data"])
         return cls(str(path), template_name(template), keys)
 
@@ -110,6 +111,17 @@ class Source:
         keys |= data.filled | {key: value for key, value in automatic.items() if key not in chosen}
         lesson = validated(kind, keys, f"{self.label} on {where.data}")
         return Spec(self.template, lesson, data.selection, Path(where.data) if isinstance(where.data, str) else None)
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        faulty = text.split("\n")[int(line[1]) - 1] if line else text.rstrip().rpartition("\n")[2]
+        hint = f"\n{_BACKSLASH_HINT}" if "\\" in faulty else ""
+        raise InputError(f"{path}: this is not valid TOML: {error}.{hint}") from error
 
 
 def recorded_lesson(package: Package) -> tuple[str, Lesson]:
