@@ -1,6 +1,8 @@
 import gc
 import os
 import pickle
+from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 import xlwings
@@ -9,12 +11,14 @@ from support import CASES, ENGINE_NAMES
 from xlwings_over_libreoffice import Excel
 
 import excel_nn
-from excel_nn.engines import start
+from excel_nn.engines import excel_calls, start
+from excel_nn.engines.excel_application import spare_other_excels_at_exit
 from excel_nn.engines.libreoffice_engine import LibreOfficeEngine
 from excel_nn.engines.libreoffice_link import installation
-from excel_nn.files import write_whole
+from excel_nn.files import read_bytes, write_whole
 
 pytest_plugins = ["pytester"]
+spare_other_excels_at_exit()
 
 # The tests keep large drawings alive, and each full collection would search them all.
 gc.set_threshold(100_000, 20, 100)
@@ -58,10 +62,12 @@ def russian_libreoffice(needs_libreoffice):
 
 @pytest.fixture
 def mock_excel(libreoffice, monkeypatch):
-    """Real xlwings, with LibreOffice in Excel's place."""
+    """Real xlwings, with LibreOffice in the place of Excel for Windows."""
     excel = Excel(libreoffice)
     monkeypatch.setattr(xlwings.engines, "active", xlwings.main.Engine(excel))
-    return excel
+    monkeypatch.setattr(excel_calls, "sys", SimpleNamespace(platform="win32"))
+    yield excel
+    excel.close()
 
 
 @pytest.fixture(params=ENGINE_NAMES)
@@ -88,8 +94,10 @@ def built(tmp_path_factory):
         known = shared / f"{case}-{lang}.pickle"
         if not known.exists():
             made = excel_nn.build(template, tmp_path_factory.mktemp("built"), lang=lang, **keys)
-            write_whole(known, pickle.dumps(made))
-        return pickle.loads(known.read_bytes())
+            # Windows refuses while another worker reads the one that it has just written.
+            with suppress(excel_nn.InputError):
+                write_whole(known, pickle.dumps(made))
+        return pickle.loads(read_bytes(known))
 
     return build
 

@@ -14,6 +14,7 @@ import excel_nn
 from excel_nn.comparison import compare
 from excel_nn.engines import ENGINES, OpenBook, start
 from excel_nn.engines.formualizer_engine import FormualizerEngine
+from excel_nn.engines.libreoffice_installation import bridge_environment
 from excel_nn.engines.libreoffice_link import installation
 from excel_nn.lessons.assembly import draw_lesson
 from excel_nn.lessons.common.record import read_record
@@ -197,7 +198,8 @@ def edited_in(libreoffice, package, script):
     """The script has the open document as `book`."""
     libreoffice.open(package)
     arguments = [ROOT / "excel_nn" / "engines", libreoffice.link.connection]
-    subprocess.run([installation()[1], "-IBc", _CONNECT + script + _FINISH, *arguments], check=True)
+    command = [installation()[1], "-sBc", _CONNECT + script + _FINISH, *arguments]
+    subprocess.run(command, env=bridge_environment(), check=True)
     return libreoffice.saved()
 
 

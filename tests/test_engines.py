@@ -77,7 +77,7 @@ def test_an_unknown_engine_is_refused_by_name():
 
 def test_libreoffice_leaves_no_process_and_no_profile(needs_libreoffice):
     with start("libreoffice") as engine:
-        folder, launcher = engine._folder, engine._office
+        folder, launcher = engine.application.folder, engine.application.launcher
         assert OpenBook(engine, with_result(lambda given: given[1] * 2)).values("result") == [14]
         assert folder.exists()
     assert launcher.poll() is not None

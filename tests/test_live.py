@@ -19,7 +19,7 @@ from xlwings_over_libreoffice import ComError
 
 import excel_nn
 from excel_nn import InputError, VerificationError, live_fitting
-from excel_nn.engines import excel_calls
+from excel_nn.engines import excel_application, excel_calls
 from excel_nn.engines.libreoffice_link import Link, end
 from excel_nn.xlsx import Area, CellError, Package
 
@@ -170,6 +170,10 @@ def test_a_missing_excel_is_explained_in_a_line(path, monkeypatch):
     with pytest.raises(InputError, match="only on Windows and macOS"):
         train(path)
     monkeypatch.setitem(sys.modules, "xlwings", None)
+    monkeypatch.setattr(excel_application, "sys", Mock(platform="linux"))
+    with pytest.raises(InputError, match="only on Windows and macOS"):
+        train(path, headless=True)
+    monkeypatch.setattr(excel_application, "sys", Mock(platform="win32"))
     with pytest.raises(InputError, match=r"pip install"):
         train(path, headless=True)
 
@@ -194,6 +198,27 @@ def test_other_open_books_in_the_cloud_do_not_get_in_the_way(users_book, path):
         in_cloud.name, type(in_cloud).fullname = name, PropertyMock(side_effect=xlwings.XlwingsError)
         users_book.app.books.impl.opened.insert(0, in_cloud)
     assert train(path, method="best").rmse == pytest.approx(rmse_in(users_book))
+
+
+def test_a_namesake_in_the_cloud_is_not_taken_for_the_file(mock_excel, users_book, path):
+    opened = users_book.app.books.impl.opened
+    opened[0] = Mock()
+    opened[0].name, type(opened[0]).fullname = path.name, PropertyMock(side_effect=xlwings.XlwingsError)
+    with pytest.raises(InputError, match=r"open from OneDrive.*Close it there"):
+        train(path)
+    assert mock_excel.writes == 0
+
+
+def test_the_users_excel_opens_the_book_without_macros_and_keeps_its_own_setting(mock_excel, path):
+    app = xlwings.App(visible=True, add_book=False)
+    app.api.AutomationSecurity = 2
+    train(path, method="best")
+    assert (mock_excel.macro_security_at_opening, app.api.AutomationSecurity) == ([3], 2)
+    app.books.impl.opened.clear()
+    app.books.impl.open = Mock(side_effect=ComError(-2147352567, "It is damaged.", None, None))
+    with pytest.raises(InputError, match="damaged"):
+        train(path)
+    assert app.api.AutomationSecurity == 2
 
 
 def test_only_sigmoid_fit_can_be_trained(built):
@@ -260,7 +285,7 @@ def no_screen(needs_libreoffice, tmp_path, monkeypatch):
 
 
 def test_a_book_open_in_the_users_libreoffice_is_trained_there_and_left_open(no_screen, path):
-    with closing(Link(owns=True)) as user:
+    with closing(Link()) as user:
         office = user.launch("--headless", "--norestore", f"--accept={user.connection}")
         try:
             assert user.connect(office)

@@ -3,6 +3,8 @@
 The real xlwings API and its converters run on top of it. COM and AppleScript, which it replaces, do not.
 """
 
+import subprocess
+import sys
 from pathlib import Path
 
 from excel_nn.xlsx import Area, CellError, Package
@@ -19,7 +21,11 @@ class Excel:
 
     def __init__(self, calc):
         self.calc, self.running, self.interfere, self.writes = calc, [], lambda: None, 0
-        self.apps = Apps(self)
+        self.apps, self.started, self.macro_security_at_opening = Apps(self), [], []
+
+    def close(self):
+        for app in self.started:
+            app.die()
 
     def prepare_xl_data_element(self, value, options):
         return value
@@ -41,16 +47,26 @@ class Apps:
         return iter(self.excel.running)
 
     def add(self, spec=None, add_book=True, visible=None):
-        self.excel.running.append(App(self.excel, visible))
-        return self.excel.running[-1]
+        app = App(self.excel, visible)
+        self.excel.started.append(app)
+        self.excel.running.append(app)
+        return app
 
 
 class App:
-    pid = 1
+    """Its process does nothing, and stays after `Quit`, as Excel's does while anything refers to it."""
 
     def __init__(self, excel, visible):
         self.engine, self.visible, self.screen_updating = excel, visible, True
-        self.books, self.api = Books(self), self
+        self.books, self.AutomationSecurity = Books(self), 1
+        self.process = subprocess.Popen([sys.executable, "-IS", "-c", "import time; time.sleep(600)"])
+        self.pid = self.process.pid
+
+    @property
+    def api(self):
+        if self.process.poll() is not None:
+            raise ComError(-2147023174, "The RPC server is unavailable.", None, None)
+        return self
 
     def calculate(self):
         self.engine.calc.link.call("show", [])
@@ -58,10 +74,22 @@ class App:
     def CalculateFull(self):
         self.engine.calc.calculate()
 
-    calculate_full = CalculateFull
+    def Quit(self):
+        self.engine.running.remove(self)
 
     def quit(self):
-        self.engine.running.remove(self)
+        """Like xlwings on Windows, it goes on to kill every Excel that shows no workbook."""
+        self.Quit()
+        for app in [app for app in self.engine.running if not app.books.opened]:
+            app.die()
+
+    kill = quit
+
+    def die(self):
+        self.process.kill()
+        self.process.wait()
+        if self in self.engine.running:
+            self.engine.running.remove(self)
 
 
 class Books:
@@ -75,7 +103,11 @@ class Books:
         return {book.name: book for book in self.opened}[name]
 
     def open(self, fullname, *options):
-        self.app.engine.calc.open(Package.open(Path(fullname)))
+        package = Package.open(Path(fullname))
+        if (b"macroEnabled" in package.parts["[Content_Types].xml"]) != fullname.endswith(".xlsm"):
+            raise ComError(-2147352567, "The file format or file extension is not valid.", None, None)
+        self.app.engine.macro_security_at_opening.append(self.app.api.AutomationSecurity)
+        self.app.engine.calc.open(package)
         self.opened.append(Book(self.app, fullname))
         return self.opened[-1]
 
@@ -88,7 +120,7 @@ class Book:
 
     @property
     def calc(self):
-        if self not in self.app.books.opened:
+        if self not in self.app.api.books.opened:
             raise ComError(-2147417848, "The object invoked has disconnected from its clients.", None, None)
         return self.app.engine.calc
 

@@ -1,4 +1,4 @@
-"""Calling Microsoft Excel through xlwings: finding it, waiting while it is busy, and its values."""
+"""Calling Microsoft Excel through xlwings: waiting while it is busy, and its values."""
 
 import sys
 import time
@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from excel_nn.engines.open_book import flatten
+from excel_nn.engines.restarting import ApplicationDied
 from excel_nn.errors import InputError
 from excel_nn.xlsx import CellError, Rows, Value
 from excel_nn.xlsx.days import day_number
@@ -18,19 +19,14 @@ PATIENCE_SECONDS = 600
 _PAUSE_SECONDS = 0.2
 # COM: call rejected, retry later, and a cell is being edited. AppleScript: timed out.
 _BUSY = ("-2147418111", "-2147417846", "-2146777998", "-1712", "not responding")
+# COM: the server is unavailable, failed in the call, or disconnected. AppleScript: not running, connection invalid.
+_DIED = ("-2147023174", "-2147023170", "-2147417848", "OSERROR: -600", "OSERROR: -609")
 _NOT_PERMITTED = "-1743"
 _ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
-_OTHERWISE = "Or use LibreOffice, with --app libreoffice or --engine libreoffice."
 
 
-def xlwings() -> Any:
-    try:
-        import xlwings
-    except ImportError as error:
-        raise InputError(f'Driving Excel needs xlwings: pip install "excel-nn[excel]". {_OTHERWISE}') from error
-    if xlwings.engines.active is None:
-        raise InputError(f"Microsoft Excel can be driven only on Windows and macOS. {_OTHERWISE}")
-    return xlwings
+def is_mac() -> bool:
+    return sys.platform == "darwin"
 
 
 def patiently(call: Callable[[], Result], doing: str) -> Result:
@@ -47,6 +43,8 @@ def patiently(call: Callable[[], Result], doing: str) -> Result:
                 raise InputError(
                     "macOS does not let this program control Excel. Allow it under Privacy & Security, Automation."
                 ) from error
+            if any(code in text for code in _DIED):
+                raise ApplicationDied("Excel stopped answering.") from error
             if not any(code in text for code in _BUSY):
                 raise InputError(f"Excel failed to {doing}: {text or type(error).__name__}") from error
             if time.monotonic() > deadline:
@@ -54,14 +52,6 @@ def patiently(call: Callable[[], Result], doing: str) -> Result:
                     "Excel stays busy. Finish editing the cell or close the dialog, and try again."
                 ) from error
             time.sleep(_PAUSE_SECONDS)
-
-
-def new_application(visible: bool) -> Any:
-    library = xlwings()
-    try:
-        return library.App(visible=visible, add_book=False)
-    except Exception as error:
-        raise InputError(f"Microsoft Excel could not be started. Is it installed? {_OTHERWISE}") from error
 
 
 def _value(raw: Any) -> Value:
@@ -75,9 +65,8 @@ def _value(raw: Any) -> Value:
 def read_range(cells: Any) -> Rows:
     """A formula's empty text reads as None."""
     # On macOS xlwings' err_to_str fails on more than one row, so the errors are taken from the cells' text.
-    is_mac = sys.platform == "darwin"
-    rows = [[_value(raw) for raw in row] for row in cells.options(ndim=2, err_to_str=not is_mac).value]
-    if is_mac:
+    rows = [[_value(raw) for raw in row] for row in cells.options(ndim=2, err_to_str=not is_mac()).value]
+    if is_mac():
         for index, text in enumerate(flatten(cells.api.string_value.get())):
             if text in _ERRORS:
                 rows[index // len(rows[0])][index % len(rows[0])] = CellError(str(text))

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from excel_nn.engines.excel_calls import Result, new_application, patiently, read_range, write_range, xlwings
+from excel_nn.engines.excel_application import new_application, open_without_macros, xlwings
+from excel_nn.engines.excel_calls import Result, patiently, read_range, write_range
 from excel_nn.errors import InputError, closed_during_training
 from excel_nn.xlsx import Rows, Value
 
@@ -17,25 +19,42 @@ class ExcelWindow:
         self._application = patiently(lambda: self._book.app, "answer")
         self._call(self._application.calculate, "calculate")
 
+    def _namesakes(self) -> list[Any]:
+        name = self._path.resolve().name.casefold()
+        return [book for application in xlwings().apps for book in application.books if book.name.casefold() == name]
+
     def _find(self) -> Any:
-        for book in (book for application in xlwings().apps for book in application.books):
-            if book.name.casefold() == self._path.resolve().name.casefold():
-                # For a namesake in the cloud, xlwings may raise anything as it looks for a local path.
-                with suppress(Exception):
-                    if self._path.samefile(book.fullname):
-                        return book
+        in_the_cloud = False
+        for book in self._namesakes():
+            try:
+                place = patiently(partial(getattr, book, "fullname"), "answer")
+            except InputError:
+                # Excel gives such a book's address, and xlwings may raise anything as it looks for the local file.
+                in_the_cloud = True
+                continue
+            with suppress(OSError):
+                if self._path.samefile(place):
+                    return book
+        if in_the_cloud:
+            raise InputError(
+                f"{self._path}: Excel has a workbook of this name open from OneDrive or SharePoint, which may be "
+                "another file. Close it there, and try again."
+            )
         return None
 
     def _open(self) -> Any:
         application = next((each for each in xlwings().apps if each.visible), None) or new_application(visible=True)
-        return application.books.open(self._path, update_links=False)
+        return open_without_macros(application, self._path, self._path)
+
+    def _is_open(self) -> bool:
+        return any(book.app == self._application for book in self._namesakes())
 
     def _call(self, call: Callable[[], Result], doing: str) -> Result:
         try:
             return patiently(call, doing)
         except InputError as error:
             try:
-                is_closed = patiently(self._find, "answer") is None
+                is_closed = not patiently(self._is_open, "answer")
             except InputError:
                 is_closed = True
             if is_closed:

@@ -7,7 +7,6 @@ port is opened.
 from __future__ import annotations
 
 import json
-import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -27,6 +26,7 @@ def _properties(**values: object) -> tuple[Any, ...]:
 class Calc:
     def __init__(self, connection: str) -> None:
         self.connection = connection
+        self.desktop: Any = None
         self.book: Any = None
 
     def connect(self) -> bool:
@@ -39,9 +39,18 @@ class Calc:
         self.desktop = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
         return True
 
+    def has_died(self) -> bool:
+        """A lost connection shows as one exception or another, according to the call that it broke."""
+        try:
+            self.desktop.getFrames()
+        except Exception:
+            return True
+        return False
+
     def open(self, url: str) -> None:
         if self.book:
             self.book.close(True)
+            self.book = None
         self.load(url, hidden=True)
 
     def load(self, url: str, hidden: bool) -> None:
@@ -136,16 +145,9 @@ def serve(calc: Calc) -> None:
         try:
             answer = {"result": getattr(calc, method)(*arguments)}
         except Exception as error:
-            answer = {"failure": str(error)}
+            answer = {"failure": str(error), "died": calc.has_died()}
         print(json.dumps({"request": request, **answer}), flush=True)
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # After Ctrl-C the caller still has things to write.
-    calc = Calc(sys.argv[1])
-    try:
-        serve(calc)
-    finally:
-        # The caller was killed. Leave behind no LibreOffice that it started for itself.
-        if sys.argv[2] == "1":
-            calc.quit()
+    serve(Calc(sys.argv[1]))

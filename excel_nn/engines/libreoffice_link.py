@@ -1,77 +1,60 @@
-"""Finding LibreOffice, and talking to it through the bridge script."""
+"""Talking to LibreOffice through the bridge script."""
 
 import json
 import os
-import shutil
-import signal
 import subprocess
-import sys
 import time
 import uuid
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
+from excel_nn.engines.keeper import DETACHED, kill
+from excel_nn.engines.libreoffice_installation import bridge_command, bridge_environment, find, how_to_install
+from excel_nn.engines.restarting import ApplicationDied
 from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, CellError, Rows
 
-_USUAL_FOLDERS = ["/Applications/LibreOffice.app/Contents/MacOS", r"C:\Program Files\LibreOffice\program"]
 _START_SECONDS = 60
 # A launcher that has handed its options to a running LibreOffice ends at once.
 _HANDOVER_SECONDS = 4
+_DIED = "LibreOffice stopped answering."
 
 
 @cache
 def installation() -> tuple[str, str] | None:
     """LibreOffice and a Python that can import its `uno` module, which a virtual environment cannot."""
-    office = shutil.which("soffice", path=os.pathsep.join([*os.get_exec_path(), *_USUAL_FOLDERS]))
-    if not office:
-        return None
-    folder = Path(office).resolve().parent
-    for candidate in (folder / "python", folder.parent / "Resources" / "python", "/usr/bin/python3"):
-        python = shutil.which(str(candidate))
-        if python and subprocess.run([python, "-I", "-c", "import uno"], capture_output=True).returncode == 0:
-            return office, python
-    return None
+    return find()
 
 
 def end(process: subprocess.Popen[Any]) -> None:
-    """End a process together with its children: soffice is only a launcher."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    else:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+    kill(process.pid)
     with suppress(OSError):
         process.communicate()
 
 
 class Link:
-    """The bridge ends a LibreOffice that it `owns` if this process is killed."""
-
-    def __init__(self, owns: bool) -> None:
+    def __init__(self) -> None:
         if not (found := installation()):
-            raise InputError(
-                "LibreOffice with its Python bridge was not found. On Debian, install libreoffice-calc and python3-uno."
-            )
+            raise InputError(f"LibreOffice with its Python bridge was not found. {how_to_install()}")
         self._office, python = found
         self.connection = f"pipe,name=excel-nn-{uuid.uuid4().hex};urp;"
         self._requests = 0
+        # True after Ctrl-C in the middle of a call. The next call waits for that one, which may take for ever.
+        self.is_waiting = False
         self._bridge = subprocess.Popen(
-            [python, "-I", str(Path(__file__).with_name("libreoffice_bridge.py")), self.connection, str(int(owns))],
+            bridge_command(python, self.connection),
+            env=bridge_environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
-            start_new_session=True,
+            **DETACHED,
         )
 
     def launch(self, *options: str, **environment: str) -> subprocess.Popen[bytes]:
         silent: dict[str, Any] = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
-        return subprocess.Popen(
-            [self._office, *options], env=os.environ | environment, start_new_session=True, **silent
-        )
+        return subprocess.Popen([self._office, *options], env=os.environ | environment, **silent, **DETACHED)
 
     def connect(self, launcher: subprocess.Popen[bytes]) -> bool:
         deadline = time.monotonic() + _START_SECONDS
@@ -86,6 +69,7 @@ class Link:
     def call(self, method: str, *arguments: object) -> Any:
         assert self._bridge.stdin and self._bridge.stdout
         self._requests += 1
+        self.is_waiting = True
         try:
             self._bridge.stdin.write(json.dumps([self._requests, method, arguments]) + "\n")
             self._bridge.stdin.flush()
@@ -94,7 +78,10 @@ class Link:
                 pass
             answer = json.loads(line)
         except (OSError, ValueError) as error:
-            raise InputError("LibreOffice stopped answering.") from error
+            raise ApplicationDied(_DIED) from error
+        self.is_waiting = False
+        if answer.get("died"):
+            raise ApplicationDied(_DIED)
         if "failure" in answer:
             raise InputError(f"LibreOffice failed to {method}: {answer['failure']}")
         return answer["result"]

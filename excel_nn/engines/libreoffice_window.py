@@ -18,7 +18,7 @@ class LibreOfficeWindow:
     def __init__(self, path: Path) -> None:
         self._path = path
         with ExitStack() as stack:
-            self._link = stack.enter_context(closing(Link(owns=False)))
+            self._link = stack.enter_context(closing(Link()))
             # A LibreOffice that is running already takes these options over.
             launcher = self._link.launch("--norestore", "--nologo", f"--accept={self._link.connection}")
             if not self._link.connect(launcher):
