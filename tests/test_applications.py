@@ -104,7 +104,7 @@ from excel_nn.engines import start
 from excel_nn.xlsx import Package
 signal.signal(signal.SIGINT, signal.default_int_handler)
 with start("libreoffice") as engine:
-    print(engine.application.folder, engine.link.connection, sep="\\n", flush=True)
+    print(engine.application.folder, engine.link.connection, engine.application.launcher.pid, sep="\\n", flush=True)
     engine.open(Package.open(Path(sys.argv[1])))
     engine.calculate()
 """
@@ -116,7 +116,7 @@ def test_a_libreoffice_stuck_in_a_calculation_ends_with_its_owner(needs_libreoff
     endless = {f"A{row}": f"=SUMPRODUCT(SIN(ROW(B1:B1000000)+{row}))" for row in range(1, 3000)}
     (tmp_path / "endless.xlsx").write_bytes(foreign(endless).zip())
     with python(_STUCK, tmp_path / "endless.xlsx", stderr=subprocess.DEVNULL) as owner:
-        folder, connection = owner.stdout.readline().strip(), owner.stdout.readline().strip()
+        folder, connection, office = (owner.stdout.readline().strip() for _ in range(3))
 
         def processes():
             return subprocess.check_output(["ps", "-ewwo", "args"], text=True, errors="replace").count(connection)
@@ -125,10 +125,9 @@ def test_a_libreoffice_stuck_in_a_calculation_ends_with_its_owner(needs_libreoff
             owner.wait(2)
         assert processes() >= 2
         owner.send_signal(getattr(signal, ending))
-        try:
-            assert eventually(lambda: processes() == 0 and not Path(folder).exists())
-        finally:
-            owner.kill()
+        if not eventually(lambda: processes() == 0 and not Path(folder).exists()):
+            kill(int(office))
+            pytest.fail("LibreOffice or its folder outlived the owner")
 
 
 _KEEPING = """

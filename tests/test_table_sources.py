@@ -13,6 +13,7 @@ from test_tables import CLEAN, LABELS, SAMPLES, load
 
 import excel_nn
 from excel_nn import InputError
+from excel_nn.engines.libreoffice_link import installation
 from excel_nn.tables import Hints, Limits, origin_of, read_table, sources
 
 FRAME = pd.read_csv(io.StringIO(CLEAN))
@@ -104,7 +105,7 @@ def test_xls_and_ods_with_merged_labels(here, needs_libreoffice):
     book.save("pets.xlsx")
     for kind in ("xls", "ods"):
         profile = f"-env:UserInstallation={(here / 'profile').as_uri()}"
-        subprocess.run(["soffice", profile, "--headless", "--convert-to", kind, "pets.xlsx"], check=True)
+        subprocess.run([installation()[0], profile, "--headless", "--convert-to", kind, "pets.xlsx"], check=True)
         found = load(Path(f"pets.{kind}"))
         assert (found.samples, found.labels) == (SAMPLES, LABELS)
 

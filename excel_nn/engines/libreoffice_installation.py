@@ -14,8 +14,8 @@ _ROOT = Path("/")
 
 def find() -> tuple[str, str] | None:
     """The first `soffice` that has such a Python. Homebrew's, a script outside the application, has none beside it."""
-    for folder in [*filter(None, os.get_exec_path()), *_usual_folders()]:
-        office = Path(folder, "soffice.exe" if sys.platform == "win32" else "soffice")
+    for folder in [Path(each) for each in os.get_exec_path() if each] + _usual_folders():
+        office = folder / ("soffice.exe" if sys.platform == "win32" else "soffice")
         if os.access(office, os.X_OK):
             for python in _pythons(office.resolve().parent):
                 if os.access(python, os.X_OK) and _can_run_the_bridge(python):
