@@ -29,10 +29,11 @@ def kill(pid: int) -> None:
         taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
         subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True, **DETACHED)
     else:
-        for send in (os.killpg, os.kill):
-            # macOS refuses a signal to a group whose members have all ended.
-            with suppress(ProcessLookupError, PermissionError):
-                send(pid, signal.SIGKILL)
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+    # For one that leads no group. On Windows every signal is a kill.
+    with suppress(OSError):
+        os.kill(pid, signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
 
 
 class Keeper:
