@@ -28,12 +28,14 @@ def kill(pid: int) -> None:
     if sys.platform == "win32":
         taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
         subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True, **DETACHED)
+        fatal = signal.SIGTERM
     else:
+        fatal = signal.SIGKILL
         with suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
-    # For one that leads no group. On Windows every signal is a kill.
+            os.killpg(pid, fatal)
+    # It may lead no group, or taskkill may have been refused.
     with suppress(OSError):
-        os.kill(pid, signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
+        os.kill(pid, fatal)
 
 
 class Keeper:
