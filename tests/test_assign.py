@@ -15,9 +15,11 @@ from support import cli
 import excel_nn
 from excel_nn import InputError
 from excel_nn.checking.portability import lint
+from excel_nn.classroom.enrolling import enrol
 from excel_nn.classroom.file_names import FileNames
+from excel_nn.classroom.key import Key
 from excel_nn.lessons.exercises import WITH_EXERCISES
-from excel_nn.tables.roster import read_roster
+from excel_nn.tables.roster import Pupil, read_roster
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.contents import Contents
 
@@ -84,6 +86,64 @@ def test_a_longer_roster_leaves_earlier_variants_and_files_as_they_were(here):
     ]
     assert second.left == ["Gone"]
     assert len({str(givens) for _, _, givens in variants()}) == 5
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        (["Name,ID", "Twin,101"], ["Name,ID", "Twin,102"], False),
+        (["Name,Student number", "Twin,101"], ["Name,Student number,Group", "Twin,102,7A"], False),
+        (["Name,E-mail,Group", "Twin,a@example.org,7A"], ["Name,E-mail,Group", "Twin,b@example.org,7A"], False),
+        (["Identifier,Name", "Participant 1,Twin"], ["Identifier,Name", "Participant 2,Twin"], False),
+        (["Name,ID,Group", "Twin,0101,7A"], ["Name,ID,Group", "Twin,101,7B"], True),
+        (["Name,Group", "Twin,7A"], ["Name,ID,Group", "Twin,101,7A"], True),
+        (["Name,E-mail", "Twin,a@example.org"], ["Name,ID", "Twin,101"], True),
+        (["Name,ID", "Twin,101"], ["Twin"], True),
+    ],
+)
+def test_a_namesake_with_another_id_is_another_student(here, before, after, is_same):
+    (first,) = assigned(*before).handouts
+    earlier, second = variants(), assigned(*after)
+    assert (variants()[0], len(variants())) == (earlier[0], 1 if is_same else 2)
+    assert second.left == ([] if is_same else [f"Twin ({first.identifier})"])
+
+
+@given(st.lists(st.lists(st.integers(101, 104), min_size=1, unique=True), min_size=1, max_size=4))
+def test_each_id_keeps_its_code_through_any_rosters(rosters):
+    key, codes = Key(template="activation", options={}, lang="en", students=[]), {}
+    for group, ids in enumerate(rosters):
+        pupils = [Pupil("Twin", f"{each} 7-{group}", personal_id=str(each)) for each in ids]
+        enrol(key, pupils, Path("roster.csv"), lang_is_given=False)
+        now = {student.identifier[:3]: student.code for student in key.students}
+        assert codes.items() <= now.items() and len(now) == len(key.students)
+        codes = now
+
+
+NOTES = ["Week 3", "Remember to bring the laptops on Friday morning"]
+HEADED, BARE = ["Name", "Aa Bb", "Cc Dd"], ["Aa Bb", "Cc Dd"]
+
+
+def roster_of(*sheets):
+    book = openpyxl.Workbook(write_only=True)
+    for number, lines in enumerate(sheets, 1):
+        sheet = book.create_sheet(f"Tab {number}")
+        for line in lines:
+            sheet.append([line])
+    book.save("roster.xlsx")
+    return Path("roster.xlsx")
+
+
+@pytest.mark.parametrize("sheets", [(NOTES, HEADED), (HEADED, NOTES), ([], BARE)])
+def test_the_class_list_is_found_among_other_sheets(here, sheets):
+    assert [pupil.name for pupil in read_roster(roster_of(*sheets)).pupils] == BARE
+
+
+@pytest.mark.parametrize("sheets", [(NOTES, BARE), (HEADED, HEADED), (["Students", NOTES[1]], BARE)])
+def test_a_choice_between_sheets_is_the_teachers(here, sheets):
+    with pytest.raises(InputError, match=r"which sheet .* --sheet with one of: Tab 1, Tab 2"):
+        read_roster(roster_of(*sheets))
+    result = cli("assign", "layer", "--roster", "roster.xlsx", "-o", "out", "--sheet", "tab 2")
+    assert "Read from the sheet: Tab 2\n  New: Aa Bb, Cc Dd\n" in result.stdout
 
 
 def test_a_hand_out_that_was_worked_in_is_kept(here):

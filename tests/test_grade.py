@@ -1,11 +1,11 @@
 import json
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
+from classes import KEY, PERFECT, SLIP, class_of, convert, numbers, statuses
 from students import blanks, fill_in, solved
 from support import ROOT, cli, rearranged
 
@@ -15,15 +15,6 @@ from excel_nn.classroom import supervisor
 from excel_nn.lessons.exercises import WITH_EXERCISES
 from excel_nn.xlsx import Package
 
-KEY = "out-key.json"
-PERFECT = [
-    "={input_1}*{weight_1_1}+{input_2}*{weight_1_2}",
-    "={input_1}*{weight_2_1}+{input_2}*{weight_2_2}",
-    "=1/(1+EXP(-{sum_1}))",
-    "=1/(1+EXP(-{sum_2}))",
-    "={output_1}*{last_weight_1}+{output_2}*{last_weight_2}",
-    "=1/(1+EXP(-{last_sum}))",
-]
 EQUIVALENT = [
     "=SUMPRODUCT({weight_1_1}:{weight_1_2},{input_1}:{input_2})",
     "=SUM(M20:M21)",
@@ -33,27 +24,6 @@ EQUIVALENT = [
     "=ROUND((1+POWER(EXP(1),-{last_sum}))^-1,3)",
 ]
 WORKINGS = {"M20": "={input_1}*{weight_2_1}", "M21": "={input_2}*{weight_2_2}"}
-SLIP = [PERFECT[0] + "+1", *PERFECT[1:]]
-
-
-def class_of(count, template="layer", **options):
-    Path("roster.txt").write_text("\n".join(f"Student {number:02}" for number in range(count)))
-    return excel_nn.assign(template, "roster.txt", "out", **options).handouts
-
-
-def numbers(handout, digits=3):
-    return [
-        round(cell.value, digits) for cell in blanks(openpyxl.load_workbook(handout.solution, data_only=True).active)
-    ]
-
-
-def statuses(hand_in):
-    return " ".join(mark.status for mark in hand_in.marks)
-
-
-def convert(files, kind):
-    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
-    subprocess.run(["soffice", profile, "--headless", "--convert-to", kind, "--outdir", "in", *files], check=True)
 
 
 def test_a_class_of_thirty(here, needs_libreoffice):
@@ -216,18 +186,11 @@ def test_feedback_is_in_the_students_language_and_gives_nothing_away(here):
     assert "Ұпай: 6 / 6" in letters["Bb"]
 
 
-def test_the_teachers_own_changes_and_the_students_work_are_not_replaced(here):
+def test_a_gradebook_may_lie_among_the_hand_ins_but_never_replaces_one(here):
     (handout,) = class_of(1)
     work = fill_in(handout, PERFECT, Path("in/a.xlsx"))
     for _ in range(2):
         assert excel_nn.grade("in", KEY, "in").unreadable == {}
-    letter = Path("in/gradebook-feedback/Student 00.txt")
-    letter.write_text("Well done!\n" + letter.read_text("utf-8"), "utf-8")
-    with pytest.raises(InputError, match=r"Student 00\.txt: it has been edited"):
-        excel_nn.grade("in", KEY, "in")
-    openpyxl.load_workbook("in/gradebook.xlsx").save("in/gradebook.xlsx")
-    with pytest.raises(InputError, match=r"gradebook\.xlsx: it has been edited"):
-        excel_nn.grade("in", KEY, "in")
     with pytest.raises(InputError, match="a student's work"):
         excel_nn.grade("in", KEY, work, force=True)
 

@@ -1,31 +1,26 @@
 """`assign`: a hand-out with its own numbers for each student, and the key and the solutions beside them."""
 
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any
 
-from excel_nn.classroom.file_names import FileNames
+from excel_nn.classroom.enrolling import enrol
 from excel_nn.classroom.key import Key, Student
 from excel_nn.classroom.worksheet import CODE, NAME, draw_worksheet
 from excel_nn.engines import OpenBook, start
-from excel_nn.errors import InputError, VerificationError, unknown
+from excel_nn.errors import InputError, VerificationError
 from excel_nn.files import PathLike, write_whole
 from excel_nn.lessons.exercises import WITH_EXERCISES, Exercise, exercise_type
-from excel_nn.locales import LANGUAGES, language_code, speaking
+from excel_nn.locales import speaking
 from excel_nn.sheet.writing import write
 from excel_nn.specs import Source
-from excel_nn.tables import Origin, origin_of
-from excel_nn.tables.roster import Pupil, read_roster
+from excel_nn.tables import origin_of
+from excel_nn.tables.roster import read_roster
 from excel_nn.xlsx import Package, Value
 from excel_nn.xlsx.seal import holds_work, seal
 from excel_nn.xlsx.storing import store
-
-_CODE_LETTERS = 12
-_DRAWS_FOR_A_NEW_VARIANT = 200
 
 
 @dataclass(frozen=True)
@@ -43,7 +38,7 @@ class Handout:
 
 @dataclass(frozen=True)
 class Assigned:
-    """`left` names the students who are in the key, but no longer on the roster."""
+    """`left` names the students who are in the key, but no longer on the roster. `sheet` is the roster's."""
 
     template: str
     key: Path
@@ -51,6 +46,7 @@ class Assigned:
     handouts: list[Handout]
     left: list[str]
     lines_skipped: list[int]
+    sheet: str = ""
 
 
 def assign(
@@ -83,7 +79,7 @@ def assign(
         )
     known = len(book.students)
     book.lang = spec_lang if lang else book.lang
-    _enrol(book, listed.pupils, origin, lang_is_given=bool(lang))
+    enrol(book, listed.pupils, origin, lang_is_given=bool(lang))
     # First, since a hand-out whose key is lost cannot be graded.
     book.write(key_path)
     handouts, print_paper = [], _printer(exercise)
@@ -96,7 +92,7 @@ def assign(
                     write_whole(path, seal(print_paper(student, is_solved)).zip())
             handouts.append(Handout(student.name, student.identifier, student.lang, *paths, index >= known, kept[0]))
     left = [book.called(student) for student in book.students if not student.on_roster]
-    return Assigned(template, key_path, solutions, handouts, left, listed.lines_skipped)
+    return Assigned(template, key_path, solutions, handouts, left, listed.lines_skipped, listed.sheet)
 
 
 def _exercise(source: Source, lang: str | None) -> tuple[str, Exercise, str]:
@@ -118,35 +114,6 @@ def _places(output: Path, key: PathLike | None) -> tuple[Path, Path, Path]:
         if secret.resolve().is_relative_to(folder.resolve()):
             raise InputError(f"{secret}: students would find it in the hand-out folder. Put it somewhere else.")
     return folder, key_path, solutions
-
-
-def _enrol(key: Key, pupils: list[Pupil], roster: Origin, lang_is_given: bool) -> None:
-    """Find each pupil in the key, or add them. Of namesakes, those with the same identifier are paired first."""
-    found: dict[Pupil, Student] = {}
-    free = list(key.students)
-    for each in free:
-        each.on_roster = False
-    for by_identifier in (True, False):
-        for pupil in (pupil for pupil in pupils if pupil not in found):
-            namesakes = (it for it in free if not it.on_roster and it.name.casefold() == pupil.name.casefold())
-            if student := next(
-                (it for it in namesakes if not by_identifier or it.identifier == pupil.identifier), None
-            ):
-                found[pupil], student.on_roster = student, True
-    files, taken = FileNames(student.file for student in free), [student.givens for student in free]
-    variants = key.exercise.variants(secrets.SystemRandom())
-    for pupil in pupils:
-        lang = language_code(pupil.language) if pupil.language else key.lang
-        if not lang:
-            raise InputError(f"{roster}, line {pupil.line}: {unknown('language', pupil.language, LANGUAGES)}")
-        if student := found.get(pupil):
-            student.name, student.identifier = pupil.name, pupil.identifier
-            student.lang = lang if pupil.language or lang_is_given else student.lang
-            continue
-        taken.append(next(it for n, it in enumerate(variants) if it not in taken or n > _DRAWS_FOR_A_NEW_VARIANT))
-        code = "NN-" + "".join(secrets.choice(ascii_uppercase) for _ in range(_CODE_LETTERS))
-        details: dict[str, Any] = {"identifier": pupil.identifier, "lang": lang, "code": code, "givens": taken[-1]}
-        key.students.append(Student(name=pupil.name, file=files.new(pupil.name), **details))
 
 
 def _printer(exercise: Exercise) -> Callable[[Student, bool], Package]:

@@ -1,16 +1,13 @@
 """A text file for each hand-in, in the student's language. It names no other student and gives no answer away."""
 
-import zlib
-from collections.abc import Iterable
+import re
 from functools import cache
 from pathlib import Path
 
 from excel_nn.classroom.file_names import FileNames
 from excel_nn.classroom.key import Key
-from excel_nn.classroom.marks import Graded, HandIn
+from excel_nn.classroom.marks import WRONG_AT_A_TIE, Graded, HandIn, Mark, digest_of
 from excel_nn.classroom.wording import advice, status_name, tasks_of
-from excel_nn.errors import InputError
-from excel_nn.files import read_bytes
 from excel_nn.lessons.exercises.exercise import Task
 from excel_nn.locales import _, number, speaking
 
@@ -37,27 +34,36 @@ def _letter(title: str, tasks: dict[str, Task], hand_in: HandIn) -> str:
     lines = [hand_in.student, title, total + waiting]
     if any(flag.kind == "altered_givens" for flag in hand_in.flags):
         lines.append(_("You changed the givens. Your work was checked on the original ones."))
+    # Such a file may be a classmate's work, which is not to be passed on.
+    may_quote = not any(flag.kind == "waiting" for flag in hand_in.flags)
     for index, mark in enumerate(hand_in.marks, 1):
         task, points = tasks[mark.task], "?" if mark.points is None else number(mark.points)
-        remarks = [_("You wrote") + f": {mark.entry}"] * bool(mark.entry and mark.status != "right")
-        remarks += [advice(mark.status)] + [_("Hint") + f": {task.hint}"] * (
-            mark.status in ("wrong", "empty", "own_numbers")
-        )
-        lines += [
-            "",
-            f"{index}. {task.label}: {status_name(mark.status)} ({points})",
-            *(f"   {it}" for it in remarks if it),
-        ]
+        status = "review" if mark.points is None else mark.status
+        verdict = _("marked by your teacher") if mark.by_teacher and mark.points is not None else status_name(status)
+        remarks = [_("You wrote") + f": {mark.entry}"] * bool(may_quote and mark.entry and mark.status != "right")
+        remarks += [] if mark.by_teacher else _advice(mark, task)
+        lines += ["", f"{index}. {task.label}: {verdict} ({points})", *(f"   {it}" for it in remarks if it)]
     return "\n".join(lines)
 
 
+def _advice(mark: Mark, task: Task) -> list[str]:
+    lines = [advice(mark.status)]
+    if mark.reason == WRONG_AT_A_TIE:
+        lines.append(_("It fails when the two numbers that it compares are equal."))
+    if mark.status in ("wrong", "empty", "own_numbers"):
+        lines.append(_("Hint") + f": {task.hint}")
+    return lines
+
+
 def _signed(text: str) -> str:
-    """The last line tells a later run that the teacher has added nothing."""
-    return f"{text}\n\nexcel-nn {zlib.crc32(text.encode()):08x}\n"
+    """The last line tells a later run what was written here, and so whether the teacher has added anything."""
+    return f"{text}\n\nexcel-nn {digest_of(text)}\n"
 
 
-def refuse_to_replace_feedback(paths: Iterable[Path]) -> None:
-    for path in filter(Path.exists, paths):
-        text = read_bytes(path).decode(errors="replace")
-        if text != _signed(text.rpartition("\n\n")[0]):
-            raise InputError(f"{path}: it has been edited. Choose another name with -o, or replace it with --force.")
+def signature(letter: str) -> str:
+    """Empty, if we did not write it."""
+    return "".join(re.findall(r"^excel-nn [0-9a-f]{8}\b", letter, re.MULTILINE)[-1:])
+
+
+def is_untouched(letter: str) -> bool:
+    return letter == _signed(letter.rpartition("\n\n")[0])

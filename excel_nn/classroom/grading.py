@@ -1,105 +1,80 @@
 """`grade`: from returned files to a gradebook and feedback."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-from excel_nn.classroom.feedback import feedback_files, refuse_to_replace_feedback
-from excel_nn.classroom.gradebook import gradebook
+from excel_nn.classroom.collecting import files_in, marked
+from excel_nn.classroom.disputes import rows_of
+from excel_nn.classroom.feedback import feedback_files
+from excel_nn.classroom.filing import Filing, choose_output, folders_of, possible_outputs
+from excel_nn.classroom.gradebook import gradebook, row_labels
 from excel_nn.classroom.key import Key
-from excel_nn.classroom.marks import Flag, Graded, HandIn, Mark
-from excel_nn.classroom.supervisor import SECONDS_PER_FILE, Supervisor
-from excel_nn.errors import InputError
-from excel_nn.files import PathLike, several, workbook_path, write_whole
+from excel_nn.classroom.late_work import all_returned, with_teachers_work
+from excel_nn.classroom.marks import Graded, HandIn
+from excel_nn.classroom.record import Record
+from excel_nn.classroom.senders import Names
+from excel_nn.errors import InputError, printable
+from excel_nn.files import PathLike, several
 from excel_nn.locales import LANGUAGES, language_code, speaking
-from excel_nn.xlsx.seal import refuse_to_replace_work, seal
-
-_TOO_HEAVY = f"it needs over {SECONDS_PER_FILE} seconds or too much memory"
-_CLUTTER = ("thumbs.db", "desktop.ini")
+from excel_nn.xlsx.seal import seal
 
 
 def grade(
     places: Iterable[PathLike] | PathLike,
     key: PathLike,
-    output: PathLike = "gradebook.xlsx",
+    output: PathLike | None = None,
     *,
     lang: str | None = None,
     force: bool = False,
 ) -> Graded:
-    """Grade files and the files under folders. One that cannot be read does not stop the others."""
+    """Grade files and the files under folders. One that cannot be read does not stop the others.
+
+    If the output is this key's gradebook already, they are added to it, and the teacher's own points are kept.
+    """
     book = Key.read(Path(key))
     if not (spoken := language_code(lang) if lang else book.lang):
         raise InputError(f"lang: choose from {', '.join(LANGUAGES)}.")
-    path = workbook_path(output, "gradebook.xlsx")
-    folder = path.with_name(f"{path.stem}-feedback")
-    if not force:
-        refuse_to_replace_work(path)
-    hand_ins, unreadable = _marked(book, _files(several(places), but=[Path(key), folder]), path)
-    hand_ins = _in_roster_order(book, hand_ins)
-    returned = {each.code for each in hand_ins}
-    missing = [book.called(student) for student in book.students if student.on_roster and student.code not in returned]
-    graded = Graded(path, folder, hand_ins, missing, unreadable, _hardest(hand_ins))
-    letters = feedback_files(book, graded)
-    if not force:
-        refuse_to_replace_feedback(letters)
+    paths, names = possible_outputs(output, Path(key)), Names(book.students)
+    files = files_in(several(places), but=[Path(key), *(folder for path in paths for folder in folders_of(path))])
+    fresh, unreadable = _without_outputs(*marked(book, names, files), paths)
+    chosen = choose_output(paths, book, fresh, force)
+    earlier = chosen.record or Record()
+    returned = all_returned(book, earlier.returned, fresh)
+    rows = with_teachers_work(rows_of(book, names, returned), earlier)
+    seen = {path.resolve() for path in files}
+    unreadable |= {path: why for path, why in earlier.unreadable if path.exists() and path.resolve() not in seen}
+    present = {row.code for row in rows}
+    absent = {book.called(it): it.code for it in book.students if it.on_roster and it.code not in present}
+    reasons = {str(path): why for path, why in unreadable.items()}
+    graded = Graded(chosen.path, folders_of(chosen.path)[0], rows, list(absent), reasons, _hardest(rows))
+    filing = Filing(chosen, feedback_files(book, graded), _teachers(earlier.rows) > _teachers(rows), force)
+    graded = replace(graded, set_aside=filing.set_aside)
+    shown = {printable(name): code for name, code in absent.items()}
+    record = Record(returned, rows, row_labels(book, rows), shown, earlier.notes, list(unreadable.items()))
     with speaking(spoken):
-        write_whole(path, seal(gradebook(book, graded)).zip())
-    for letter, text in letters.items():
-        write_whole(letter, text.encode())
+        filing.write(seal(gradebook(book, graded, record)).zip())
     return graded
 
 
-def _files(places: list[str], but: list[Path]) -> list[Path]:
-    found: dict[Path, Path] = {}
-    for place in map(Path, places):
-        if not place.exists():
-            raise InputError(f"{place}: there is no such file or folder.")
-        for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
-            is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(place).parts)
-            is_ours = any(path.resolve().is_relative_to(each.resolve()) for each in but) if path.is_file() else True
-            if not (is_hidden or is_ours or path.name.lower() in _CLUTTER):
-                found.setdefault(path.resolve(), path)
-    return list(found.values())
-
-
-def _marked(key: Key, files: list[Path], output: Path) -> tuple[list[HandIn], dict[str, str]]:
-    hand_ins, unreadable = [], {}
-    with closing(Supervisor(key)) as supervisor:
-        for path in files:
-            findings, is_complete = supervisor.findings(path)
-            is_output = output.exists() and path.samefile(output)
-            if findings and "code" in findings[0]:
-                if is_output:
-                    raise InputError(f"{output}: this is a student's work. Choose another name with -o.")
-                hand_ins.append(_hand_in(key, path, findings, is_complete))
-            elif not is_output:
-                unreadable[str(path)] = findings[0]["error"] if findings else f"it is damaged, or {_TOO_HEAVY}."
+def _without_outputs(
+    hand_ins: list[HandIn], unreadable: dict[Path, str], outputs: list[Path]
+) -> tuple[list[HandIn], dict[Path, str]]:
+    """The gradebook may lie among the hand-ins, but must not be one."""
+    for output in filter(Path.exists, outputs):
+        if any(each.path.samefile(output) for each in hand_ins):
+            raise InputError(f"{output}: this is a student's work. Choose another name with -o.")
+        unreadable = {path: why for path, why in unreadable.items() if not path.samefile(output)}
     if not hand_ins:
         causes = (f"{path}: {reason} No other file could be graded either." for path, reason in unreadable.items())
         raise InputError(next(causes, "There is no file to grade."))
     return hand_ins, unreadable
 
 
-def _hand_in(key: Key, path: Path, findings: list[dict[str, Any]], is_complete: bool) -> HandIn:
-    student = next(student for student in key.students if student.code == findings[0]["code"])
-    marks = [Mark(**finding["mark"]) for finding in findings[1:]]
-    unmarked = list(key.exercise.answers(student.givens))[len(marks) :]
-    marks += [Mark(task, "review", None, reason=_TOO_HEAVY) for task in unmarked]
-    flags = [Flag(**flag) for flag in findings[0]["flags"]] + [Flag("too_heavy")] * (not is_complete)
-    return HandIn(path, student.name, student.code, marks, flags)
-
-
-def _in_roster_order(key: Key, hand_ins: list[HandIn]) -> list[HandIn]:
-    """Two hand-ins of one variant come together, each flagged with the other's file."""
-    by_code: dict[str, list[HandIn]] = {student.code: [] for student in key.students}
-    for each in hand_ins:
-        by_code[each.code].append(each)
-    for group in by_code.values():
-        for each in group if len(group) > 1 else ():
-            each.flags.insert(0, Flag("same_variant", ", ".join(str(it.path) for it in group[:6] if it is not each)))
-    return [each for group in by_code.values() for each in group]
+def _teachers(rows: list[HandIn]) -> int:
+    """How many points and notes are the teacher's own."""
+    return sum(bool(row.note) + sum(mark.by_teacher for mark in row.marks) for row in rows)
 
 
 def _hardest(hand_ins: list[HandIn]) -> dict[str, float | None]:

@@ -1,5 +1,6 @@
 """What grading finds."""
 
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -14,12 +15,39 @@ POINTS: dict[Status, float | None] = {
     "empty": 0,
     "review": None,
 }
-FlagKind = Literal["same_variant", "altered_givens", "givens_of", "other_name", "code_of", "too_heavy"]
+FlagKind = Literal[
+    "same_variant",
+    "altered_givens",
+    "givens_of",
+    "other_name",
+    "code_of",
+    "lent_to",
+    "sent_by",
+    "sent_file_of",
+    "waiting",
+    "no_exercise",
+    "not_the_hand_out",
+    "several_copies",
+    "borrowed_sheets",
+    "work_elsewhere",
+    "too_heavy",
+    "points_not_kept",
+    "not_regraded",
+]
+LONGEST_ENTRY = 500
+WRONG_AT_A_TIE = "it fails where the two numbers that it compares are equal"
+
+
+def digest_of(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 @dataclass(frozen=True)
 class Mark:
-    """`entry` is what the student wrote. `reason` says why it is left for review, which gives no `points` yet."""
+    """`entry` is what the student wrote, and `digest` changes with that or its workings.
+
+    `reason` explains the status where it is not plain. A review gives no `points` until they are given `by_teacher`.
+    """
 
     task: str
     status: Status
@@ -27,6 +55,8 @@ class Mark:
     entry: str = ""
     is_formula: bool = False
     reason: str = ""
+    digest: str = ""
+    by_teacher: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,11 +69,19 @@ class Flag:
 
 @dataclass(frozen=True)
 class HandIn:
+    """`senders` has the codes of the classmates under whose name it came.
+
+    `lenders` has those of the classmates whose hand-out it holds. `note` is what the teacher wrote beside its row.
+    """
+
     path: Path
     student: str
     code: str
     marks: list[Mark]
     flags: list[Flag] = field(default_factory=list)
+    senders: list[str] = field(default_factory=list)
+    lenders: list[str] = field(default_factory=list)
+    note: str = ""
 
     @property
     def points(self) -> float:
@@ -56,7 +94,10 @@ class HandIn:
 
 @dataclass(frozen=True)
 class Graded:
-    """`unreadable` gives the reason for each file that could not be graded. `hardest` gives each task's mean points."""
+    """`unreadable` gives the reason for each file that could not be graded. `hardest` gives each task's mean points.
+
+    `set_aside` is the folder into which the earlier gradebook or feedback went, if that held anybody's work.
+    """
 
     gradebook: Path
     feedback: Path
@@ -64,3 +105,4 @@ class Graded:
     missing: list[str]
     unreadable: dict[str, str]
     hardest: dict[str, float | None]
+    set_aside: Path | None = None

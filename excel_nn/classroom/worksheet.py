@@ -9,6 +9,22 @@ from excel_nn.sheet import Book, Cell, Gap, Text, theme
 NAME, CODE = "student_name", "variant_code"
 
 
+def _title(exercise: Exercise, is_solved: bool) -> str:
+    return (_("Solution") if is_solved else _("Exercise")) + ": " + exercise.title()
+
+
+def _terms() -> str:
+    return _(
+        "Your formulas will be tried on other numbers too. "
+        "Use any free cell for workings, and leave the givens as they are."
+    )
+
+
+def hallmarks(exercise: Exercise) -> set[str]:
+    """The texts that this sheet has, and that a lesson's Practice and Solutions lack."""
+    return {_title(exercise, is_solved=False), _title(exercise, is_solved=True), _terms()}
+
+
 def draw_worksheet(exercise: Exercise, is_solved: bool) -> tuple[Book, Paper]:
     """With room for a name, a code and numbers, but none of them. Every given and every task has a defined name."""
     book, paper = Book(), Paper(exercise, [1.0] * len(exercise.givens()))
@@ -19,15 +35,10 @@ def draw_worksheet(exercise: Exercise, is_solved: bool) -> tuple[Book, Paper]:
     add_page(
         book,
         _("Exercise"),
-        (_("Solution") if is_solved else _("Exercise")) + ": " + exercise.title(),
+        _title(exercise, is_solved),
         Text(book.name(NAME, Cell("—", theme.HEADING))),
         Text(_("Fill in the green cells with formulas that refer to the givens and to your earlier answers.")),
-        note(
-            _(
-                "Your formulas will be tried on other numbers too. "
-                "Use any free cell for workings, and leave the givens as they are."
-            )
-        ),
+        note(_terms()),
         Gap(8),
         paper.block(),
         Text(book.name(CODE, Cell("—", theme.OVERFLOW))),

@@ -21,6 +21,7 @@ def show_assigned(assigned: Assigned, as_json: bool) -> None:
     namesakes = [each for each in assigned.handouts if names[each.student] > 1]
     echo(f"Hand-outs: {len(assigned.handouts):,}, in {assigned.handouts[0].path.parent}.")
     lines: dict[str, Sequence[object]] = {
+        "Read from the sheet": [assigned.sheet] * bool(assigned.sheet),
         "New": new,
         "Namesakes": [f"{each.path.name} is for {each.identifier or 'the next of that name'}" for each in namesakes],
         "Edited, and so left as they are": [each.path.name for each in assigned.handouts if each.kept],
@@ -39,10 +40,14 @@ def show_graded(graded: Graded, as_json: bool) -> None:
         show_json(asdict(graded) | {"hand_ins": hand_ins, "most_points": len(graded.hardest)})
         return
     for each in graded.hand_ins:
-        remarks = [f"{each.to_review} to review."] * bool(each.to_review) + list(map(flag_text, each.flags))
+        kept = sum(mark.by_teacher for mark in each.marks)
+        remarks = [f"{each.to_review} to review."] * bool(each.to_review) + [f"{kept} marked by you."] * bool(kept)
+        remarks += map(flag_text, each.flags)
         echo(printable(f"{each.points:4g} of {len(each.marks)}  {each.student}  {' '.join(remarks)}".rstrip()))
     if graded.missing:
         echo(f"Not handed in: {listed(graded.missing)}")
     for path, reason in graded.unreadable.items():
         echo(printable(f"Could not grade {path}: {reason}"))
+    if graded.set_aside:
+        echo(f"The earlier files, with all that you added to them, are in {graded.set_aside}.")
     echo(f"Wrote {graded.gradebook}, and feedback in {graded.feedback}.")

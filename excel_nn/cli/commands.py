@@ -196,7 +196,7 @@ def assign(
 def grade(
     books: Annotated[list[Path], Argument(metavar="BOOK|FOLDER...", help="Returned files: xlsx or ods.")],
     key: Annotated[Path, Option(metavar="FILE", help="The key that assign wrote.")],
-    output: Annotated[Path, Option("--output", "-o", help="The gradebook.")] = Path("gradebook.xlsx"),
+    output: Annotated[Path | None, Option("--output", "-o", help="The gradebook. Default: gradebook.xlsx.")] = None,
     lang: Annotated[str | None, Option(metavar=LANGUAGE, help="Of the gradebook. Default: the key's.")] = None,
     force: Force = False,
     as_json: Json = False,

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from excel_nn.errors import InputError, unknown
 from excel_nn.tables.frames import Origin
 from excel_nn.tables.limits import Limits
-from excel_nn.tables.roster_headings import IDENTIFIER, LANGUAGE, matching, name_columns
-from excel_nn.tables.sources import entry_text, read_source
+from excel_nn.tables.roster_headings import IDENTIFIER, LANGUAGE, PERSONAL_ID, matching, name_columns
+from excel_nn.tables.sources import Source, entry_text, read_lists
 
 MAX_STUDENTS = 1000
 _LINES_ABOVE_HEADER = 15
 _LONGEST_NAME = 200
+_MOST_WORDS_IN_A_NAME = 5
 
 _NUMBERING = re.compile(r"^\d{1,4}([.)] ?| )(?=[^\W\d])")
 _NO_STUDENT = re.compile(
@@ -22,18 +23,20 @@ _NO_STUDENT = re.compile(
 
 @dataclass(frozen=True)
 class Pupil:
-    """`identifier` tells namesakes apart. `language` is as typed, or empty."""
+    """`identifier` tells namesakes apart, and `personal_id` is that without the group. `language` is as typed."""
 
     name: str
     identifier: str = ""
     language: str = ""
     line: int = 0
+    personal_id: str = ""
 
 
 @dataclass(frozen=True)
 class Roster:
     pupils: list[Pupil]
     lines_skipped: list[int]
+    sheet: str
 
 
 def _bare_name(row: list[str]) -> str:
@@ -44,9 +47,10 @@ def _bare_name(row: list[str]) -> str:
 
 
 def read_roster(path: Origin, column: str = "", sheet: str = "", encoding: str = "") -> Roster:
-    source = read_source(path, Limits(MAX_STUDENTS, advice="Split the roster."), sheet, encoding, is_list=True)
+    limits = Limits(MAX_STUDENTS, advice="Split the roster, or name its sheet with --sheet.")
+    source = _class_list(path, read_lists(path, limits, sheet, encoding), column)
     lines = [(number, list(map(entry_text, row))) for number, row in source.lines]
-    start = next((at for at, (_, row) in enumerate(lines[:_LINES_ABOVE_HEADER]) if name_columns(row, column)), None)
+    start = _header_index(source, column)
     if start is None and column:
         raise InputError(f"{path}: {unknown('column', column, lines[0][1] if lines else ())}")
     if start is None:
@@ -65,7 +69,31 @@ def read_roster(path: Origin, column: str = "", sheet: str = "", encoding: str =
     if overlong := next((pupil for pupil in pupils if len(pupil.name) > _LONGEST_NAME), None):
         raise InputError(f"{path}, line {overlong.line}: a name may have {_LONGEST_NAME} characters.")
     used = {pupil.line for pupil in pupils} | ({lines[start][0]} if start is not None else set())
-    return Roster(pupils, [number for number, _ in lines if number not in used])
+    return Roster(pupils, [number for number, _ in lines if number not in used], source.sheet)
+
+
+def _header_index(source: Source, column: str) -> int | None:
+    rows = (list(map(entry_text, row)) for _, row in source.lines[:_LINES_ABOVE_HEADER])
+    return next((index for index, row in enumerate(rows) if name_columns(row, column)), None)
+
+
+def _is_prose(source: Source) -> bool:
+    def is_sentence(text: str) -> bool:
+        # The full stop of an initial ends no sentence.
+        return len(text.split()) > _MOST_WORDS_IN_A_NAME or bool(re.search(r" [^\W\d]{4,}[.!?]$", text))
+
+    return 2 * sum(any(is_sentence(entry_text(it)) for it in row) for _, row in source.lines) >= len(source.lines)
+
+
+def _class_list(path: Origin, sheets: list[Source], column: str) -> Source:
+    """Of several sheets, the only one with a heading for names. Any other choice is the teacher's."""
+    if len(sheets) < 2:
+        return sheets[0] if sheets else Source([])
+    headed = [sheet for sheet in sheets if _header_index(sheet, column) is not None]
+    if len(headed) == 1 and not _is_prose(headed[0]):
+        return headed[0]
+    titles = ", ".join(sheet.sheet for sheet in sheets)
+    raise InputError(f"{path}: which sheet holds the class list? Add --sheet with one of: {titles}.")
 
 
 def _refuse_a_table_without_names(path: Origin, lines: list[tuple[int, list[str]]]) -> None:
@@ -90,4 +118,4 @@ def _pupil(header: list[str], row: list[str], line: int, column: str, separator:
         return " ".join(row[index] for index in columns if index < len(row) and row[index])
 
     name, identifier = joined(name_columns(header, column)), joined(matching(header, IDENTIFIER))
-    return Pupil(name, identifier, joined(matching(header, LANGUAGE)[:1]), line)
+    return Pupil(name, identifier, joined(matching(header, LANGUAGE)[:1]), line, joined(matching(header, PERSONAL_ID)))

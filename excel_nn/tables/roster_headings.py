@@ -11,15 +11,19 @@ _OF_THE_STUDENT = re.compile(
 _ONE_STUDENT = re.compile(
     r"students?|pupils?|learners?|ученики?|(учащ|обучающ)и[йе]ся|студенты?|оқушы(лар)?|білім алушы"
 )
+_STUDENT_NUMBER = re.compile(r"(student|pupil|learner) (number|no|code)")
 _PART = r"(first|last|middle|given|family|fore|sur)name|patronymic|фамилия|имя|отчество|тегі|аты|есімі|жөні|әкесініңаты"
 # These match a heading with no spaces, and without the words above.
 PART_OF_NAME = re.compile(rf"{_PART}|first|last")
 WHOLE_NAME = re.compile(rf"names?|фио?|таә|({_PART}|name)((и|and)?({_PART}|name))+")
 LANGUAGE = re.compile(r"lang(uage)?|язык(обучения)?|(оқыту|оқу)?тілі?")
-IDENTIFIER = re.compile(
-    r"(sis)?id(number)?|email(address)?|login|username|class|groups?|section|form"
-    r"|(адрес)?(электронн\w\w)?почт[аы]|класс|групп[аы]|иин|индивидуальныйномер|сынып|сыныбы|топ|тобы|жсн"
+# What belongs to one student for good, and what a student may change for another.
+PERSONAL_ID = re.compile(
+    r"(sis|user)?id(number|no)?|identifier|(roll|matric\w*|registration|admission)(number|no)|email(address)?|login"
+    r"|username|(адрес)?(электронн\w\w)?почт[аы]|логин|идентификатор|иин|индивидуальныйномер|жсн"
+    r"|(номер)?зач[её]т(ки|ка|нойкнижки)"
 )
+IDENTIFIER = re.compile(rf"{PERSONAL_ID.pattern}|class|groups?|section|form|класс|групп[аы]|сынып|сыныбы|топ|тобы")
 
 
 def plain(heading: str) -> str:
@@ -29,6 +33,8 @@ def plain(heading: str) -> str:
 def core(heading: str) -> str:
     """From "Student's First Name" to "firstname". A student and nothing more is a name."""
     words = plain(heading.partition(" / ")[0])  # A heading may be given in two languages.
+    if _STUDENT_NUMBER.fullmatch(words):  # A bare "No." only counts the rows.
+        return "id"
     return "name" if _ONE_STUDENT.fullmatch(words) else _OF_THE_STUDENT.sub("", words).replace(" ", "")
 
 

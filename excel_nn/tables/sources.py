@@ -50,24 +50,34 @@ def entry_text(entry: Entry) -> str:
 
 
 @collector_paused()
-def read_source(origin: Origin, limits: Limits, sheet: str = "", encoding: str = "", is_list: bool = False) -> Source:
-    """A list may have a single column, and its spaces separate nothing."""
+def read_source(origin: Origin, limits: Limits, sheet: str = "", encoding: str = "") -> Source:
+    for source in _sources(origin, limits, sheet, encoding, is_list=False):
+        # A cover sheet with a few notes is not the table.
+        if not source.sheet or sum(len(row) - row.count("") > 1 for _, row in source.lines) > 2:
+            return source
+    return Source([])
+
+
+def read_lists(origin: Origin, limits: Limits, sheet: str = "", encoding: str = "") -> list[Source]:
+    """Each sheet that is not blank. A list may have a single column, and its spaces separate nothing."""
+    return [source for source in _sources(origin, limits, sheet, encoding, is_list=True) if source.lines]
+
+
+def _sources(origin: Origin, limits: Limits, sheet: str, encoding: str, is_list: bool) -> Iterator[Source]:
     if isinstance(origin, Frame):
         # Its rows of data count from 1.
-        return Source(_lines(origin, enumerate(origin.rows, int(not origin.has_header)), limits))
+        yield Source(_lines(origin, enumerate(origin.rows, int(not origin.has_header)), limits))
+        return
     content = read_bytes(origin)
     # By its first bytes, since many programs export text and call it .xls.
     if not (content.startswith((b"PK\x03\x04", COMPOUND_FILE)) or origin.suffix.lower() in (".xlsx", ".ods")):
         limits.refuse_long_text(origin, content)
-        return _delimited(origin, decoded(content, origin, encoding), limits, is_list)
+        yield _delimited(origin, decoded(content, origin, encoding), limits, is_list)
+        return
     from excel_nn.tables.spreadsheets import sheets_of
 
     for name, rows in sheets_of(origin, content, sheet, limits):
-        lines = _lines(origin, enumerate(rows, 1), limits)
-        # A cover sheet with a few notes is not the table.
-        if (is_list and lines) or sum(len(row) - row.count("") > 1 for _, row in lines) > 2:
-            return Source(lines, sheet=name)
-    return Source([])
+        yield Source(_lines(origin, enumerate(rows, 1), limits), sheet=name)
 
 
 def _lines(origin: Origin, rows: Iterable[tuple[int, list[Any]]], limits: Limits) -> list[Line]:

@@ -10,8 +10,8 @@ from excel_nn.xlsx.contents import Contents, Texts
 from excel_nn.xlsx.formula_text import STRING
 from excel_nn.xlsx.package import Element
 
-_TABLE, _OFFICE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "office", "text")
+_TABLE, _OFFICE, _TEXT, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "office", "text", "style")
 )
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _QUOTED = r"'(?:[^']|'')*'"
@@ -87,7 +87,18 @@ def read_ods(content_xml: bytes) -> Contents:
         address = name.get(f"{_TABLE}cell-range-address")
         text = _reference(address) if address else _formula(name.get(f"{_TABLE}expression", ""))
         definitions[scope, name.get(f"{_TABLE}name", "")] = text
-    return Contents(values, texts, [table.get(f"{_TABLE}name", "") for table in tables], definitions)
+    return Contents(values, texts, [table.get(f"{_TABLE}name", "") for table in tables], definitions, _hidden(root))
+
+
+def _hidden(root: Element) -> frozenset[str]:
+    """A sheet is hidden by its style."""
+    hiding = {
+        style.get(f"{_STYLE}name")
+        for style in root.iter(f"{_STYLE}style")
+        if style.find(f"{_STYLE}table-properties[@{_TABLE}display='false']") is not None
+    }
+    tables = root.iter(f"{_TABLE}table")
+    return frozenset(table.get(f"{_TABLE}name", "") for table in tables if table.get(f"{_TABLE}style-name") in hiding)
 
 
 def merged_areas(content_xml: bytes) -> Iterator[Area]:

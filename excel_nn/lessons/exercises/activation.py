@@ -62,6 +62,11 @@ class Activation(Exercise):
     def margins(self, given: Numbers, answers: Numbers) -> list[float]:
         return [signal - given["threshold"] for signal in listed(given, "signal")]
 
+    def ties(self) -> list[Numbers]:
+        return [
+            {"signal_1": 1.5, "signal_2": -2.0, "threshold": threshold, "steepness": 0.5} for threshold in (1.5, -2.0)
+        ]
+
     def is_instructive(self, given: Numbers, answers: Numbers) -> bool:
         return answers["step_1"] != answers["step_2"] and max(listed(answers, "sigmoid")) < 0.98
 

@@ -83,6 +83,13 @@ class Exercise(BaseModel):
         """How far each comparison is from a tie."""
         return []
 
+    def ties(self) -> list[Numbers]:
+        """Givens that put each comparison at its tie, where the task says who wins it.
+
+        They are multiples of a half, so that no order of calculation can miss the tie by a binary digit.
+        """
+        return []
+
     def is_instructive(self, given: Numbers, answers: Numbers) -> bool:
         return True
 

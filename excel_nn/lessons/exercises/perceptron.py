@@ -67,5 +67,11 @@ class Perceptron(Exercise):
     def margins(self, given: Numbers, answers: Numbers) -> list[float]:
         return [answers[name] - given["threshold"] for name in ("total", "new_total")]
 
+    def ties(self) -> list[Numbers]:
+        # The sum is 0.5. A step up takes it to 7, and a step down to -6.
+        neuron = {"input_1": 2.0, "input_2": 3.0, "weight_1": -0.5, "weight_2": 0.5, "learning_rate": 0.5}
+        cases = ((0.0, 0.5), (1.0, 0.5), (1.0, 7.0), (0.0, -6.0))
+        return [neuron | {"wanted": wanted, "threshold": threshold} for wanted, threshold in cases]
+
 
 EXERCISE = Perceptron
