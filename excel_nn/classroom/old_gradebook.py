@@ -9,14 +9,12 @@ from pathlib import Path
 
 from excel_nn.classroom.key import Key, Student
 from excel_nn.classroom.late_work import edited
-from excel_nn.classroom.marks import POINTS, Flag, HandIn, Mark, Status
+from excel_nn.classroom.marks import POINTS, WRONG_AT_A_TIE, Flag, HandIn, Mark, Status
 from excel_nn.classroom.marks_table import MarksTable, Row, lines_under, text_in
 from excel_nn.classroom.record import Record
 from excel_nn.classroom.wording import status_name
 from excel_nn.locales import _, speaking
 from excel_nn.xlsx.contents import Contents
-
-_UNLISTED = ("right", "carried", "empty")
 
 
 def recovered_record(key: Key, contents: Contents, table: MarksTable, fresh: list[HandIn]) -> Record | None:
@@ -43,14 +41,23 @@ def recovered_record(key: Key, contents: Contents, table: MarksTable, fresh: lis
         for (row, student, now), marks in zip(owned, zip(*columns, strict=True), strict=True)
     ]
     # A few students send their work again. Where most of the class has other answers, it is another week.
-    regraded = [old for old, (*_rest, now) in zip(returned, owned, strict=True) if now]
-    changed = sum(any(mark.entry and not mark.digest for mark in old.marks) for old in regraded)
+    pairs = [(old, now) for old, (*_rest, now) in zip(returned, owned, strict=True) if now]
+    changed = sum(any(map(_has_changed, old.marks, now.marks)) for old, now in pairs)
     if changed > 1 and 2 * changed > len(owned):
         return None
     rows = [edited(old, row) for old, (row, *_rest) in zip(returned, owned, strict=True)]
     absent = {key.called(student): student.code for student in key.students}
     notes = {absent[row.student]: row.note for row in every_row if not row.file and row.student in absent}
     return Record([replace(each, flags=[Flag("not_regraded")]) for each in returned], rows, notes=notes)
+
+
+def _was_unlisted(now: Mark) -> bool:
+    """Ties were not tried then."""
+    return now.status in ("right", "carried", "empty") or now.reason == WRONG_AT_A_TIE
+
+
+def _has_changed(old: Mark, now: Mark) -> bool:
+    return not old.digest if old.entry else not _was_unlisted(now) and now.status != "review"
 
 
 def _file_name(row: Row, student: Student) -> str:
@@ -110,7 +117,7 @@ def _unlisted_marks(task: str, cells: list[tuple[float | None, Mark | None]], em
     """Each was right or empty: as the files are now, or else as the points say, whichever fits the count."""
     by_points = [points == 0 for points, _now in cells]
     by_files = [
-        now.status == "empty" if now and now.status in _UNLISTED else is_zero
+        now.status == "empty" if now and _was_unlisted(now) else is_zero
         for (_points, now), is_zero in zip(cells, by_points, strict=True)
     ]
     fitting = next((guess for guess in (by_files, by_points) if str(sum(guess)) == empties), None)
@@ -118,6 +125,6 @@ def _unlisted_marks(task: str, cells: list[tuple[float | None, Mark | None]], em
     for (_points, now), was_empty, is_empty in zip(cells, fitting or by_files, by_files, strict=True):
         status: Status = "empty" if was_empty else "right"
         # With no digest, points that differ are taken for the teacher's, on an answer that may have changed.
-        is_same = now and fitting and was_empty == is_empty and now.status in _UNLISTED
+        is_same = now and fitting and was_empty == is_empty and _was_unlisted(now)
         marks.append(Mark(task, status, POINTS[status], digest=now.digest if now and is_same else ""))
     return marks

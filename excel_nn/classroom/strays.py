@@ -43,7 +43,9 @@ class Strays:
     @cached_property
     def _tried(self) -> list[tuple[Area, Cone, Value]]:
         cells = [cell for cell in self._workings.free_cells() if cell in self._workings.formulas]
-        cones = ((cell, self._workings.cone(cell)) for cell in cells[:_MOST_FORMULAS_TRIED])
+        # They may refer to green cells that were left empty.
+        empty = [task for task in self._form.tasks if not self._workings.entry(self._workings.places[task])]
+        cones = ((cell, self._workings.cone(cell, empty)) for cell in cells[:_MOST_FORMULAS_TRIED])
         return [(cell, cone, cone.value(*self._trials[0])) for cell, cone in cones]
 
     @cached_property
