@@ -210,6 +210,7 @@ def test_file_names_are_always_safe_and_distinct(people):
         "Aa Bb\nCc Dd Ee\n",
         "Full name\r\nAa Bb\r\n\r\n Cc  Dd Ee \r\n",
         "1. Aa Bb\n2. Cc Dd Ee",
+        "```text\nAa Bb\nCc Dd Ee\n```",
         "1,Aa,Bb,a@example.org\n2,Cc Dd,Ee,c@example.org",
         "Class 7B\n\n№;Ф.И.О.;Класс\n1;Aa Bb;7\n2;Cc Dd Ee;7\n3;;7",
         "sep=;\nФамилия;Имя;Отчество\nAa;Bb;\nCc;Dd;Ee",

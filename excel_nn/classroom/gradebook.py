@@ -89,7 +89,7 @@ def _draw_points(book: Book, key: Key, graded: Graded, record: Record, points: C
         f"{it.student}, {it.path.name}: {' '.join(map(flag_text, it.flags))}" for it in graded.hand_ins if it.flags
     ]
     summary = _("Handed in: {returned}. Missing: {missing}. Files that could not be read: {unreadable}.").format(
-        returned=len(graded.hand_ins), missing=len(graded.missing), unreadable=len(graded.unreadable)
+        returned=len(record.returned), missing=len(graded.missing), unreadable=len(graded.unreadable)
     )
     aside = _("The earlier files, with all that you added to them, are in {folder}.").format(
         folder=printable(str(Path(*graded.set_aside.parts[-2:]))) if graded.set_aside else ""
