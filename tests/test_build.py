@@ -9,8 +9,8 @@ from support import TEMPLATES, cli, quickly
 
 import excel_nn
 from excel_nn import InputError, VerificationError
-from excel_nn.lessons.common import neurons
 from excel_nn.sheet.functions import EXP
+from excel_nn.tensor import activations
 
 TABLE = "id,size,kind\n1,1,a\n2,2,a\n3,NA,a\n4,8,b\n5,9,b\n"
 
@@ -56,7 +56,7 @@ def test_one_bad_spec_among_several_leaves_no_file(here):
 
 
 def test_a_wrong_formula_is_never_written(here, monkeypatch):
-    monkeypatch.setattr(neurons, "EXP", lambda exponent: EXP(-exponent))
+    monkeypatch.setattr(activations, "EXP", lambda exponent: EXP(-exponent))
     with pytest.raises(VerificationError, match=r"outputs is 0\.2689.*NumPy gives 0\.7310"):
         excel_nn.build("layer")
     assert list(here.iterdir()) == []

@@ -12,6 +12,7 @@ from support import one_sheet
 import excel_nn.tensor as t
 from excel_nn.engines import OpenBook
 from excel_nn.sheet import Beside, Book, Cell, Cells, Grid, Stack
+from excel_nn.sheet.functions import SUM
 from excel_nn.sheet.theme import NUMBER
 from excel_nn.tensor.operation import Operation
 from excel_nn.tensor.sources import InCells
@@ -137,7 +138,14 @@ def test_the_programs_use_every_operation():
 
     inputs = [t.tensor(value).kept() for value in drawn(1)[0]]
     results = [program(OURS, *inputs) for program in PROGRAMS.values()]
-    nodes = t.core.in_order([*results, *(each for it in results for each in t.gradients(it, inputs)), t.tensor("")])
+    nodes = t.core.in_order(
+        [
+            *results,
+            *(each for it in results for each in t.gradients(it, inputs)),
+            t.tensor(""),
+            t.whole_lines(inputs[0]),
+        ]
+    )
     assert {type(node.operation) for node in nodes} == kinds(Operation)
 
 
@@ -206,5 +214,7 @@ def test_mistakes_are_named():
         (x + 1).row()
     with pytest.raises(ValueError, match="stands on no sheet"):
         one_sheet(Grid([(x + 1).kept().row()]))
+    with pytest.raises(ValueError, match="in another order"):
+        one_sheet(Grid([x.row(), t.per_cell(SUM, t.whole_lines(x[:, ::-1])).kept().row()]))
     with pytest.raises(ValueError, match="no gradient"):
-        t.gradients(t.each(lambda cell: cell + 1, x), [x])
+        t.gradients(t.per_cell(lambda cell: cell + 1, x), [x])

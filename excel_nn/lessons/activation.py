@@ -5,12 +5,12 @@ from typing import Annotated
 import numpy as np
 
 from excel_nn.lessons.common.lesson import Inputs, Practised, Results, obeying
-from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
 from excel_nn.locales import _
-from excel_nn.models import network
+from excel_nn.models import activations
 from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Gap, Grid, Rule, Series, Stack, theme
 from excel_nn.sheet.functions import IF
+from excel_nn.tensor.activations import sigmoid_formula
 
 EDGE = 6
 SIGNAL = Rule(-EDGE, EDGE)
@@ -27,7 +27,7 @@ def stretched(x: Cell, threshold: Cell, steepness: Cell) -> Expr:
 
 
 def smooth(x: Cell, threshold: Cell, steepness: Cell) -> Expr:
-    return sigmoid(stretched(x, threshold, steepness))
+    return sigmoid_formula(stretched(x, threshold, steepness))
 
 
 class Activation(Practised):
@@ -38,8 +38,8 @@ class Activation(Practised):
     def expect(self, inputs: Inputs) -> Results:
         results: Results = {}
         for kind, signal in {"values": np.array(SIGNALS), "output": inputs["signal"]}.items():
-            results[f"step_{kind}"] = network.step(signal, inputs["threshold"])
-            results[f"sigmoid_{kind}"] = network.sigmoid(inputs["steepness"] * (signal - inputs["threshold"]))
+            results[f"step_{kind}"] = activations.step(signal, inputs["threshold"])
+            results[f"sigmoid_{kind}"] = activations.sigmoid(inputs["steepness"] * (signal - inputs["threshold"]))
         return results
 
     def draw(self, book: LessonBook) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.lessons.common.lesson import Inputs, Practised, Results, Within, obeying
-from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, chart_page, prompts, section
 from excel_nn.lessons.common.samples import PER_SAMPLE
 from excel_nn.lessons.multilayer.descent import Descent
@@ -25,13 +24,13 @@ from excel_nn.lessons.multilayer.spec import (
     vouched,
 )
 from excel_nn.locales import _
-from excel_nn.models import Floats, network
+from excel_nn.models import Floats, activations
 from excel_nn.models.multilayer import binary_cross_entropy
 from excel_nn.models.trainers import descend
-from excel_nn.sheet import Axis, Beside, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, phrase, theme
-from excel_nn.sheet.formula import chain
+from excel_nn.sheet import Axis, Beside, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, phrase, theme
 from excel_nn.sheet.functions import IF, SUMPRODUCT
 from excel_nn.sheet.layout import headers
+from excel_nn.tensor import sigmoid, tensor, vector
 
 
 class Backprop(TrainingLesson, Practised):
@@ -73,7 +72,7 @@ class Backprop(TrainingLesson, Practised):
                 "weight_history": history,
                 "trained_weights": history[-1],
                 "losses": binary_cross_entropy(net.sums(history[:: len(x)], x), t)[0],
-                "outputs": network.sigmoid(sums),
+                "outputs": activations.sigmoid(sums),
                 "predictions": classes(sums),
                 "shown_loss": loss,
                 "gradients": gradient,
@@ -101,23 +100,13 @@ class Backprop(TrainingLesson, Practised):
             "shown_step", self.shown_step, Rule(1, count * self.epochs, whole=True), _("Step shown")
         )
 
-        def in_turn(step: int) -> list[Cell]:
-            return [Cell(step % count + 1, theme.INDEX)]
-
-        descent = Descent(net, start, rate, [*samples.columns, targets], in_turn, count * self.epochs)
-        passes = [
-            [Forward(net, weights, x, compact=True) for x in samples.rows] for weights in descent.weights[::count]
-        ]
-        each_loss = (
-            chain("+", (cross_entropy(each.total, t) for each, t in zip(row, targets, strict=True))) for row in passes
-        )
-        losses = book.name(
-            "losses", Cells.column((chain("/", [total, count]) for total in each_loss), OUTPUT.digits(4))
-        )
-        outputs = book.name("outputs", Cells.column((sigmoid(each.total) for each in passes[-1]), OUTPUT))
-        predictions = book.name(
-            "predictions", Cells.column((predicted_class(each.total) for each in passes[-1]), theme.ANSWER)
-        )
+        in_turn = tensor(Cells.column(list(range(1, count + 1)) * self.epochs, theme.INDEX))
+        descent = Descent(net, start, rate, [*samples.columns, targets], in_turn)
+        passes = Forward(net, descent.weights[::count], tensor(samples), compact=True)
+        mean_losses = cross_entropy(passes.total, vector(targets)).mean(-1)
+        losses = book.name("losses", mean_losses.kept(OUTPUT.digits(4)).column())
+        outputs = book.name("outputs", sigmoid(passes.total[-1]).kept(OUTPUT).column())
+        predictions = book.name("predictions", predicted_class(passes.total[-1]).kept(theme.ANSWER).column())
         right = SUMPRODUCT(predictions.equals(targets) * 1)
         score = phrase(
             _("After {steps} steps, {right} of {count} samples are right."),
@@ -167,14 +156,10 @@ class Backprop(TrainingLesson, Practised):
         chart_page(book, picture.diagram.points)
 
 
-def _draw_losses(book: LessonBook, net: Net, steps: Cells, losses: Cells, passes: list[list[Forward]]) -> None:
-    titles = [
-        f"{_('Sample')} {n}\n{name}" for n in range(1, len(passes[0]) + 1) for name in net.forward_names(compact=True)
-    ]
-    rows = (
-        [step, loss, *(cell for each in row for cell in each.cells)]
-        for step, loss, row in zip(steps, losses, passes, strict=True)
-    )
+def _draw_losses(book: LessonBook, net: Net, steps: Cells, losses: Cells, passes: Forward) -> None:
+    samples = range(1, passes.total.shape[1] + 1)
+    titles = [f"{_('Sample')} {n}\n{name}" for n in samples for name in net.forward_names(compact=True)]
+    rows = ([step, loss, *row] for step, loss, row in zip(steps, losses, passes.cells.grid().rows, strict=True))
     book.page(
         _("Loss"),
         _("The loss after each round of the samples"),

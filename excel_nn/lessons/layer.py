@@ -5,15 +5,16 @@ from typing import Annotated
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.lessons.common.diagram import NetworkDiagram
+from excel_nn.lessons.common.layers import Dense
 from excel_nn.lessons.common.lesson import LISTED, RECTANGULAR, Inputs, Practised, Results, obeying, one_each
-from excel_nn.lessons.common.neurons import Node, layer
 from excel_nn.lessons.common.page import LessonBook, chart_page, legend, note, prompts, section
 from excel_nn.locales import _
-from excel_nn.models import network
+from excel_nn.models.multilayer import sigmoid_layers
 from excel_nn.sheet import Beside, Block, Cell, Cells, Gap, Grid, Operand, Rule, Stack, Text, phrase, theme
 from excel_nn.sheet.formula import chain
 from excel_nn.sheet.functions import ROUND
 from excel_nn.sheet.layout import Item, headers
+from excel_nn.tensor import Tensor, sigmoid, tensor, vector
 
 VALUE = Rule(-1000, 1000)
 MAX_NODES = 200
@@ -59,7 +60,7 @@ class Layer(Practised):
 
     def expect(self, inputs: Inputs) -> Results:
         names = self._names()
-        passes = network.forward(inputs["inputs"], (inputs[weights] for weights, *_results in names))
+        passes = sigmoid_layers(inputs["inputs"], (inputs[weights] for weights, *_results in names))
         return {
             name: values
             for (_weights, *results), computed in zip(names, passes, strict=True)
@@ -73,7 +74,7 @@ class Layer(Practised):
             zip(self._names(), [self.weights, *self.further_layers], strict=True), 1
         ):
             weights = book.input(names[0], given, VALUE, _("Weights"))
-            sums, outputs = layer(incoming, map(Node, weights.columns))
+            sums, outputs = (each.row() for each in sigmoid_layer(vector(incoming), tensor(weights)))
             book.name(names[1], sums)
             book.name(names[2], outputs)
             heading = _("Layer {number}").format(number=depth) if self.further_layers else _("Multiply, add, squash")
@@ -101,6 +102,11 @@ class Layer(Practised):
             Beside(tables, picture) if narrow else Beside(picture, tables),
         )
         chart_page(book, diagram.points)
+
+
+def sigmoid_layer(inputs: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+    sums = Dense(weights)(inputs).kept(theme.RESULT.digits(4))
+    return sums, sigmoid(sums).kept(theme.ANSWER.digits(4))
 
 
 def _node(number: int) -> str:

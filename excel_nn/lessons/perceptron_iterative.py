@@ -19,6 +19,7 @@ from excel_nn.models import Floats, perceptron
 from excel_nn.sheet import Beside, Cell, Cells, Expr, Gap, Grid, Rule, Stack, Text, theme
 from excel_nn.sheet.functions import COUNT, IF, INDEX, SUMPRODUCT, SUMXMY2
 from excel_nn.sheet.rules import Switch
+from excel_nn.tensor import tensor, vector
 
 MAX_SAMPLES = 12
 _MOST_EPOCHS_TRIED = 110
@@ -72,9 +73,9 @@ class PerceptronIterative(NeuronLesson):
 
         weights = book.name("current_weights", Cells.row(latches.cell(theme.RESULT.digits(3)) for _title in titles))
         inputs = Cells.row(INDEX(column, number) for column in controls.samples.columns)
-        step = Step(inputs, Cell(INDEX(controls.targets, number)), weights, controls)
-        book.name("weight_changes", step.changes)
-        new_weights = Cells.row(step.new_weights(), WEIGHT)
+        step = Step(vector(inputs), tensor(INDEX(controls.targets, number)).kept(), vector(weights), controls)
+        book.name("weight_changes", step.changes.row())
+        new_weights = step.new_weights.kept(WEIGHT).row()
         held_weights = Cells.row(map(latches.close, weights, new_weights))
         # Named as a range, since formualizer refuses a cell that refers to itself by name.
         steps = book.name("steps_taken", Cells.row([latches.cell(theme.RESULT)]))
@@ -123,6 +124,7 @@ class PerceptronIterative(NeuronLesson):
                     section(
                         _("A warning about circular references?"),
                         note(_("Excel: File → Options → Formulas → Enable iterative calculation.")),
+                        note(_("On a Mac: Excel → Preferences → Calculation.")),
                         note(_("LibreOffice: Tools → Options → LibreOffice Calc → Calculate → Iterations.")),
                         note(_("Leave the count at 100, then reset.")),
                     ),

@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from excel_nn.lessons.common.lesson import Inputs, Results, Within, obeying
-from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, prompts
 from excel_nn.lessons.sigmoids.data import CurveData
 from excel_nn.lessons.sigmoids.front import COEFFICIENT_WIDTH, Front
@@ -18,6 +17,7 @@ from excel_nn.models.sigmoids.in_cells import fit_in_cells
 from excel_nn.sheet import Cell, Cells, Expr, Rule, Text, theme
 from excel_nn.sheet.functions import EXP, IF, MAX, MIN, OR, SUMPRODUCT
 from excel_nn.tables import Limits
+from excel_nn.tensor.activations import sigmoid_formula
 
 USUAL_ROWS, MOST_ROWS = 200, 1000
 # Where the data leave a coefficient undetermined, rounding moves it far more than it moves the curve.
@@ -86,7 +86,7 @@ class SigmoidAutofit(CurveLesson):
 def _verdict(front: Front, search: SearchSteps) -> tuple[Cell, Cell]:
     """The midpoint, where the data show it; else a warning."""
     winner, used = search.winner, front.data.used
-    ends: list[Expr] = [sigmoid(winner.slope * (edge - winner.centre)) for edge in (0, 1)]
+    ends: list[Expr] = [sigmoid_formula(winner.slope * (edge - winner.centre)) for edge in (0, 1)]
     if front.log_x:
         ends[0] = IF(front.data.least_x.equals(0), 0, ends[0])
     is_open = 2 * MAX(ends[0], 1 - ends[1]) > ends[1] - ends[0]

@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from excel_nn.lessons.common.lesson import Inputs, Lesson, Results, obeying
-from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, legend, note, prompts
 from excel_nn.lessons.common.samples import SEED
 from excel_nn.lessons.sigmoids.formula import curve_at, equation
@@ -22,6 +21,7 @@ from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Gap, G
 from excel_nn.sheet.formula import stored_number
 from excel_nn.sheet.functions import EXP, IF, SQRT, SUMXMY2
 from excel_nn.sheet.layout import Column, Item, headers
+from excel_nn.tensor.activations import sigmoid_formula
 
 X = np.arange(1.0, 41)
 
@@ -34,7 +34,7 @@ class Example(NamedTuple):
 
 _DIP = Example(5 - 4 * np.exp(-(((X - 20) / 6) ** 2)), lambda x: 5 - 4 * EXP(-(((x - 20) / 6) ** 2)))
 EXAMPLES = {
-    "sigmoid": Example(3 + 2 * np.tanh(0.15 * (X - 18)), lambda x: 1 + sigmoid(0.3 * (x - 18), 4)),
+    "sigmoid": Example(3 + 2 * np.tanh(0.15 * (X - 18)), lambda x: 1 + sigmoid_formula(0.3 * (x - 18), 4)),
     "exponential": Example(1 + 4 * np.exp(X / 8 - 5), lambda x: 1 + 4 * EXP((x - 40) / 8)),
     "quadratic": Example(1 + (X / 20) ** 2, lambda x: 1 + x**2 / 400),
     "step": Example(np.heaviside(X - 20, 0), lambda x: IF(x > 20, 1, 0)),

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from excel_nn.models import Floats
-from excel_nn.models.multilayer import Architecture, cross_entropy, softmax, squared_error
+from excel_nn.models.activations import softmax
+from excel_nn.models.multilayer import Architecture, cross_entropy, squared_error
 from excel_nn.models.trainers import Breeding, Luck, breed, search_randomly
 from excel_nn.progress import report, reporting_to
 

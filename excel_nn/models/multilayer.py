@@ -1,6 +1,6 @@
 """A multilayer network whose weights are one flat list: node by node, each node's inputs and then its bias."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,27 +9,11 @@ from typing import Literal
 import numpy as np
 
 from excel_nn.models import Floats
-from excel_nn.models.network import sigmoid
+from excel_nn.models.activations import ACTIVATIONS, sigmoid, softmax
 
 Activation = Literal["sigmoid", "tanh", "relu", "identity"]
 # Gives the mean loss over the last two axes, and its derivative by each of the output sums.
 Loss = Callable[[Floats, Floats], tuple[Floats, Floats]]
-
-# A sum such as 0.1 + 0.2 - 0.3 is 0 in one engine and 5e-17 in another. ReLU must be off in both.
-LEAST_ACTIVE = 1e-12
-
-# Each activation, and its slope in terms of its output.
-ACTIVATIONS: dict[str, tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]] = {
-    "sigmoid": (sigmoid, lambda output: output * (1 - output)),
-    "tanh": (np.tanh, lambda output: 1 - output * output),
-    "relu": (lambda total: np.maximum(total, 0), lambda output: (output > LEAST_ACTIVE).astype(np.float64)),
-    "identity": (np.asarray, np.ones_like),
-}
-
-
-def softmax(sums: Floats) -> Floats:
-    powers = np.exp(sums - sums.max(axis=-1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
 
 
 def binary_cross_entropy(sums: Floats, targets: Floats) -> tuple[Floats, Floats]:
@@ -84,7 +68,7 @@ class Architecture:
         """The outputs of each hidden layer, and then the last layer's sums. Each has a row per sample."""
         *hidden, last = self.layers(weights)
         for layer in hidden:
-            inputs = ACTIVATIONS[self.activation][0](inputs @ layer[..., :-1].mT + layer[..., np.newaxis, :, -1])
+            inputs = ACTIVATIONS[self.activation].of(inputs @ layer[..., :-1].mT + layer[..., np.newaxis, :, -1])
             yield inputs
         yield inputs @ last[..., :-1].mT + last[..., np.newaxis, :, -1]
 
@@ -99,5 +83,13 @@ class Architecture:
         for layer, part, feed in reversed(list(zip(self.layers(weights), self.layers(gradient), feeds, strict=True))):
             part[:, :-1], part[:, -1] = deltas.T @ feed, deltas.sum(axis=0)
             if feed is not inputs:
-                deltas = (deltas @ layer[:, :-1]) * ACTIVATIONS[self.activation][1](feed)
+                deltas = (deltas @ layer[:, :-1]) * ACTIVATIONS[self.activation].slope(feed)
         return float(value), gradient
+
+
+def sigmoid_layers(inputs: Floats, layers: Iterable[Floats]) -> Iterator[tuple[Floats, Floats]]:
+    """The sums and outputs of layers that have no bias. Weights have a row per input and a column per node."""
+    for weights in layers:
+        sums = inputs @ weights
+        inputs = sigmoid(sums)
+        yield sums, inputs

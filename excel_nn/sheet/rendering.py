@@ -124,6 +124,8 @@ class Renderer:
 
     def _lane(self, lane: Lane) -> str:
         numbers, places = lane.numbers[self._members], lane.lines.places
+        if lane.position is None and places.shape[1] > 1 and not lane.lines.steps[numbers].all():
+            raise ValueError("A tensor's lines are used as ranges, but are laid out apart or in another order.")
         ends = [places[numbers, position] for position in ((0, -1) if lane.position is None else (lane.position,))]
         first = lane.first_cell(self._members[0])
         if np.isin(ends[0], self._name_starts).any():

@@ -2,22 +2,24 @@
 
 from excel_nn.tensor.activations import ACTIVATIONS, chosen_activation, relu, sigmoid, tanh
 from excel_nn.tensor.backward import gradients
-from excel_nn.tensor.core import Tensor, blank, each, evaluated, join, tensor, vector
-from excel_nn.tensor.functions import exp, log, maximum, minimum, softmax, sqrt
+from excel_nn.tensor.core import Tensor, blank, evaluated, join, per_cell, tensor, vector
+from excel_nn.tensor.functions import dot, exp, log, looked_up, maximum, minimum, softmax, sqrt, whole_lines
 
 __all__ = [
     "ACTIVATIONS",
     "Tensor",
     "blank",
     "chosen_activation",
-    "each",
+    "dot",
     "evaluated",
     "exp",
     "gradients",
     "join",
     "log",
+    "looked_up",
     "maximum",
     "minimum",
+    "per_cell",
     "relu",
     "sigmoid",
     "softmax",
@@ -25,4 +27,5 @@ __all__ = [
     "tanh",
     "tensor",
     "vector",
+    "whole_lines",
 ]

@@ -1,7 +1,7 @@
 """The activation functions as formulas, for single cells and for tensors."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from excel_nn.models import Floats
 from excel_nn.models import activations as reference
@@ -18,7 +18,8 @@ def sigmoid_formula(signal: Expr, height: Expr | float = 1) -> Expr:
     return height / (1 + EXP(MIN(-signal, _LARGEST_EXPONENT)))
 
 
-class Activation(NamedTuple):
+@dataclass(frozen=True)
+class Activation:
     """A function of a node's sum. Its slope is in terms of the node's output, as textbooks have it."""
 
     numpy: Callable[..., Floats]

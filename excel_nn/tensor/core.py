@@ -205,7 +205,7 @@ def mapped(function: Function, *operands: Tensorial) -> Tensor:
     return Tensor(Elementwise(function, [each.shape for each in inputs]), *inputs)
 
 
-def each(formula: Callable[..., Operand], *operands: Tensorial) -> Tensor:
+def per_cell(formula: Callable[..., Operand], *operands: Tensorial) -> Tensor:
     """Any formula of each element, such as a lookup. It has no NumPy meaning and no gradient."""
     return mapped(Function(None, formula, None), *operands)
 

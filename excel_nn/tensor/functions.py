@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+from excel_nn.sheet import Cells
+from excel_nn.sheet.functions import INDEX
 from excel_nn.tensor import elementwise
-from excel_nn.tensor.core import Tensor, Tensorial, mapped
+from excel_nn.tensor.core import Tensor, Tensorial, mapped, per_cell
+from excel_nn.tensor.sources import WholeLines
 
 
 def exp(x: Tensorial) -> Tensor:
@@ -30,3 +33,18 @@ def softmax(scores: Tensor, keep: Callable[[Tensor], Tensor] = lambda step: step
     """Along the last axis. `keep` may give cells to its steps: the largest score, and then the powers."""
     powers = keep(exp(scores - keep(scores.max(-1, keepdims=True))))
     return powers / powers.sum(-1, keepdims=True)
+
+
+def dot(a: Tensor, b: Tensor) -> Tensor:
+    """Along the last axis."""
+    return (a[..., None, :] @ b[..., None])[..., 0, 0]
+
+
+def looked_up(table: Cells, numbers: Tensor) -> Tensor:
+    """The cells of a row or a column that these numbers pick, counting from 1. It is a formula only."""
+    return per_cell(lambda number: INDEX(table, number), numbers)
+
+
+def whole_lines(x: Tensor) -> Tensor:
+    """Without its last axis: to `per_cell`, every line along that is one range."""
+    return x.apply(WholeLines(x.shape))

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from excel_nn.models import Floats
 from excel_nn.sheet import Operand
-from excel_nn.sheet.filling import Indices, alike
-from excel_nn.tensor.operation import Node, Operation
+from excel_nn.sheet.filling import Indices, Lane, alike
+from excel_nn.tensor.operation import Node, Operation, Shape
 
 
 class InCells(Operation):
@@ -45,6 +45,22 @@ class Numbers(Operation):
 
     def gradients(self, gradient: Node, result: Node, *inputs: Node) -> list[Node | None]:
         return []
+
+
+class WholeLines(Operation):
+    """Each line along the input's last axis as one range, for a function that searches it."""
+
+    def __init__(self, before: Shape) -> None:
+        self.shape = before[:-1]
+
+    def numpy(self, *values: Floats) -> Floats:
+        raise ValueError("A range has no NumPy meaning.")
+
+    def formula(self, at: Indices, *inputs: Node) -> Operand:
+        return Lane(inputs[0].lines, at)
+
+    def gradients(self, gradient: Node, result: Node, *inputs: Node) -> list[Node | None]:
+        raise ValueError("A range has no gradient.")
 
 
 class Written(Operation):

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from excel_nn.lessons.activation import smooth, step, stretched
-from excel_nn.lessons.common.neurons import ACTIVATIONS, sigmoid
 from excel_nn.lessons.exercises.exercise import Exercise, Given, Numbers, Task, listed, steps
 from excel_nn.locales import _
-from excel_nn.models import network
+from excel_nn.models import activations
 from excel_nn.sheet import Cell
+from excel_nn.tensor import sigmoid, tensor
 
 
 class Activation(Exercise):
@@ -27,7 +27,7 @@ class Activation(Exercise):
     def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
         first, second, threshold, steepness = given.values()
         signal = Cell(stretched(first, threshold, steepness))
-        output = Cell(sigmoid(signal))
+        output = Cell(sigmoid.formula(signal))
         return [
             Task(
                 "step_1", _("Step") + " (x1)", _("1 if x1 ≥ θ, and otherwise 0. Use IF."), Cell(step(first, threshold))
@@ -45,14 +45,14 @@ class Activation(Exercise):
                 "slope_1",
                 _("Slope of the sigmoid") + " (x1)",
                 "k · y · (1 − y)",
-                Cell(steepness * ACTIVATIONS["sigmoid"].slope(output)),
+                (tensor(steepness) * sigmoid.slope(tensor(output))).kept().cell(),
             ),
         ]
 
     def answers(self, given: Numbers) -> Numbers:
         x, k = np.array(listed(given, "signal")), given["steepness"]
-        fired, z = network.step(x, np.array(given["threshold"])), k * (x - given["threshold"])
-        y, slope = network.sigmoid(z), k / (4 * np.cosh(z[0] / 2) ** 2)
+        fired, z = activations.step(x, np.array(given["threshold"])), k * (x - given["threshold"])
+        y, slope = activations.sigmoid(z), k / (4 * np.cosh(z[0] / 2) ** 2)
         names = ("step_1", "step_2", "argument", "sigmoid_1", "sigmoid_2", "slope_1")
         return dict(zip(names, map(float, (*fired, z[0], *y, slope)), strict=True))
 

@@ -6,13 +6,13 @@ from typing import Literal, Self
 import numpy as np
 
 from excel_nn.lessons import backprop
-from excel_nn.lessons.common.neurons import ACTIVATIONS
 from excel_nn.lessons.exercises.exercise import Exercise, Given, Numbers, Task, column, listed, steps
 from excel_nn.lessons.multilayer.passes import Backward, Forward, Net, cross_entropy, updated
 from excel_nn.locales import _
-from excel_nn.models import network
+from excel_nn.models import activations
 from excel_nn.models.multilayer import Architecture, binary_cross_entropy
-from excel_nn.sheet import Cell, Cells
+from excel_nn.sheet import Cell
+from excel_nn.tensor import ACTIVATIONS, tensor, vector
 
 # The places of h1→y and x1→h1 among the weights.
 _OUTER, _INNER = 6, 0
@@ -60,28 +60,31 @@ class Backprop(Exercise):
         ]
 
     def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
-        weights, target, net = column(given, "weight"), given["target"], self._net()
-        forward = Forward(net, weights, column(given, "input"), upright=True)
+        weights, target, net = vector(column(given, "weight")), tensor(given["target"]), self._net()
+        forward = Forward(net, weights, vector(column(given, "input"))[None])
         backward = Backward(forward, target)
+        sums, outputs, deltas = (each.column() for each in (*forward.hidden[0], *backward.deltas))
         function, slope = _EQUATIONS[self.activation]
         adding = _("Multiply each input of {node} by its weight, add, and add the bias.")
         tasks = [
-            *(Task(f"sum_{n}", f"Σ h{n}", adding.format(node=f"h{n}"), it) for n, it in enumerate(forward.sums[0], 1)),
-            *(Task(f"hidden_{n}", f"h{n}", function.format(h=f"h{n}"), it) for n, it in enumerate(forward.feeds[1], 1)),
-            Task("last_sum", "Σ y", adding.format(node="y"), forward.total),
-            Task("output", "y", "1 / (1 + EXP(−Σ y))", backward.output),
-            Task("loss", _("Loss"), "−t · ln y − (1 − t) · ln(1 − y)", Cell(cross_entropy(forward.total, target))),
-            Task("last_delta", "δ y", "y − t", backward.deltas[1][0]),
+            *(Task(f"sum_{n}", f"Σ h{n}", adding.format(node=f"h{n}"), it) for n, it in enumerate(sums, 1)),
+            *(Task(f"hidden_{n}", f"h{n}", function.format(h=f"h{n}"), it) for n, it in enumerate(outputs, 1)),
+            Task("last_sum", "Σ y", adding.format(node="y"), forward.total.cell()),
+            Task("output", "y", "1 / (1 + EXP(−Σ y))", backward.output.cell()),
+            Task(
+                "loss", _("Loss"), "−t · ln y − (1 − t) · ln(1 − y)", cross_entropy(forward.total, target).kept().cell()
+            ),
+            Task("last_delta", "δ y", "y − t", backward.last_delta.cell()),
             *(
                 Task(f"delta_{n}", f"δ h{n}", f"δ y · (h{n}→y) · " + slope.format(h=f"h{n}"), each)
-                for n, each in enumerate(backward.deltas[0], 1)
+                for n, each in enumerate(deltas, 1)
             ),
         ]
         for kind, index, hint in (("outer", _OUTER, "δ y · h1"), ("inner", _INNER, "δ h1 · x1")):
-            name, gradient = net.weight_names[index], Cell(backward.gradients[index])
-            (new,) = updated(Cells.row(weights[index]), given["learning_rate"], [gradient])
+            name, gradient = net.weight_names[index], backward.gradients[index].kept()
+            new = updated(weights[index], tensor(given["learning_rate"]), gradient).kept().cell()
             tasks += [
-                Task(f"{kind}_gradient", _("Gradient") + f" {name}", hint, gradient),
+                Task(f"{kind}_gradient", _("Gradient") + f" {name}", hint, gradient.cell()),
                 Task(f"{kind}_weight", _("New weight") + f" {name}", _("The weight minus η times its gradient."), new),
             ]
         return tasks
@@ -97,7 +100,7 @@ class Backprop(Exercise):
         new = weights - given["learning_rate"] * gradient
         found = {
             **{"sum_1": sums[0], "sum_2": sums[1], "hidden_1": hidden[0, 0], "hidden_2": hidden[0, 1]},
-            **{"last_sum": total.item(), "output": network.sigmoid(total).item(), "loss": loss},
+            **{"last_sum": total.item(), "output": activations.sigmoid(total).item(), "loss": loss},
             **{"last_delta": gradient[-1], "delta_1": delta_1, "delta_2": delta_2},
             **{"outer_gradient": gradient[_OUTER], "outer_weight": new[_OUTER]},
             **{"inner_gradient": gradient[_INNER], "inner_weight": new[_INNER]},

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from excel_nn.lessons import layer as lesson_module
-from excel_nn.lessons.common.neurons import Node, layer
 from excel_nn.lessons.exercises.exercise import Exercise, Given, Numbers, Task, column, listed, steps
 from excel_nn.locales import _
-from excel_nn.models import network
-from excel_nn.sheet import Cell, Cells
+from excel_nn.models.multilayer import sigmoid_layers
+from excel_nn.sheet import Cell
+from excel_nn.tensor import vector
 
 _FEWEST, _MOST = 2, 3
 _WEIGHTS = steps(-0.9, 0.9, 0.1)
@@ -38,9 +38,10 @@ class Layer(Exercise):
         ]
 
     def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
-        nodes = (Node(column(given, f"weight_{j}_")) for j in range(1, self.nodes + 1))
-        sums, outputs = layer(column(given, "input"), nodes)
-        (total,), (output,) = layer(Cells.column(outputs), [Node(column(given, "last_weight"))])
+        weights = vector(column(given, "weight")).reshape(self.nodes, self.inputs).T
+        hidden = lesson_module.sigmoid_layer(vector(column(given, "input")), weights)
+        last = lesson_module.sigmoid_layer(hidden[1], vector(column(given, "last_weight"))[:, None])
+        sums, outputs, (total,), (output,) = (each.column() for each in (*hidden, *last))
         adding = _("Multiply each input by its weight towards {node}, and add. Try SUMPRODUCT.")
         return [
             *(Task(f"sum_{j}", _("Sum") + f" Σ h{j}", adding.format(node=f"h{j}"), it) for j, it in enumerate(sums, 1)),
@@ -55,7 +56,7 @@ class Layer(Exercise):
     def answers(self, given: Numbers) -> Numbers:
         weights = np.reshape(listed(given, "weight"), (self.nodes, self.inputs)).T
         layers = [weights, np.reshape(listed(given, "last_weight"), (-1, 1))]
-        (sums, outputs), (total, output) = network.forward(np.array(listed(given, "input")), layers)
+        (sums, outputs), (total, output) = sigmoid_layers(np.array(listed(given, "input")), layers)
         return {
             **{f"sum_{j}": value for j, value in enumerate(sums.tolist(), 1)},
             **{f"output_{j}": value for j, value in enumerate(outputs.tolist(), 1)},

@@ -9,6 +9,7 @@ from excel_nn.lessons.perceptron.neuron import Controls, Step
 from excel_nn.locales import _
 from excel_nn.models import perceptron
 from excel_nn.sheet import Cell, Cells
+from excel_nn.tensor import tensor, vector
 
 
 class Perceptron(Exercise):
@@ -27,25 +28,29 @@ class Perceptron(Exercise):
     def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
         inputs, wanted = column(given, "input"), given["wanted"]
         controls = Controls(inputs, Cells.column(wanted), given["learning_rate"], given["threshold"])
-        step = Step(inputs, wanted, column(given, "weight"), controls)
-        weights = Cells.column(step.new_weights())
-        again = Step(inputs, wanted, weights, controls)
+        step = Step(vector(inputs), tensor(wanted), vector(column(given, "weight")), controls)
+        again = Step(step.inputs, step.wanted, step.new_weights.kept(), controls)
         return [
-            Task("total", _("Sum"), _("Multiply each input by its weight, and add. Try SUMPRODUCT."), step.total),
             Task(
-                "output", _("Output") + " o", _("1 if the sum ≥ the threshold, and otherwise 0. Use IF."), step.output
+                "total", _("Sum"), _("Multiply each input by its weight, and add. Try SUMPRODUCT."), step.total.cell()
             ),
-            Task("error", _("Error e"), "d − o", step.error),
+            Task(
+                "output",
+                _("Output") + " o",
+                _("1 if the sum ≥ the threshold, and otherwise 0. Use IF."),
+                step.output.cell(),
+            ),
+            Task("error", _("Error e"), "d − o", step.error.cell()),
             *(
                 Task(f"change_{n}", _("Change") + f" Δw{n}", f"η · e · x{n}", it)
-                for n, it in enumerate(step.changes, 1)
+                for n, it in enumerate(step.changes.row(), 1)
             ),
             *(
                 Task(f"new_weight_{n}", _("New weight") + f" w{n}", f"w{n} + Δw{n}", it)
-                for n, it in enumerate(weights, 1)
+                for n, it in enumerate(again.weights.row(), 1)
             ),
-            Task("new_total", _("New sum"), _("The same inputs, with the new weights."), again.total),
-            Task("new_output", _("New output"), _("As in task 2. Was one step enough?"), again.output),
+            Task("new_total", _("New sum"), _("The same inputs, with the new weights."), again.total.cell()),
+            Task("new_output", _("New output"), _("As in task 2. Was one step enough?"), again.output.cell()),
         ]
 
     def answers(self, given: Numbers) -> Numbers:

@@ -1,14 +1,13 @@
-"""A binary classifier's forward pass, backward pass and update, for weights that lie in one row."""
+"""A binary classifier's forward pass, backward pass and update, for many steps and samples at once."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
+from itertools import accumulate, pairwise
 
-from excel_nn.lessons.common.neurons import Activation, Node, layer, sigmoid
+from excel_nn.lessons.common.layers import Dense, Stage, through
 from excel_nn.models.multilayer import Architecture
 from excel_nn.models.trainers import RUNAWAY
-from excel_nn.sheet import Cell, Cells, Expr, Operand, theme
-from excel_nn.sheet.formula import chain
-from excel_nn.sheet.functions import ABS, EXP, IF, LN, MAX, SUMSQ
+from excel_nn.sheet import Cell, Cells, theme
+from excel_nn.sheet.functions import IF, SUMSQ
+from excel_nn.tensor import Tensor, exp, gradients, join, log, maximum, sigmoid, vector
 
 FORWARD = theme.NUMBER.digits(3)
 OUTPUT = theme.RESULT.digits(3)
@@ -18,17 +17,17 @@ WEIGHT = theme.NUMBER.digits(3)
 TIE = 1e-9
 
 
-def cross_entropy(total: Expr, target: Expr) -> Expr:
+def cross_entropy(total: Tensor, target: Tensor) -> Tensor:
     """−ln y for a target of 1 and −ln(1 − y) for 0, from the sum behind y, so that it is never ln 0."""
-    return MAX(total, 0) - total * target + LN(1 + EXP(-ABS(total)))
+    return maximum(total, 0) - total * target + log(1 + exp(-abs(total)))
 
 
-def predicted_class(total: Expr) -> Expr:
-    return IF(total > TIE, 1, 0)
+def predicted_class(total: Tensor) -> Tensor:
+    return total > TIE
 
 
 class Net:
-    def __init__(self, architecture: Architecture, activation: Activation) -> None:
+    def __init__(self, architecture: Architecture, activation: Stage) -> None:
         self.sizes, self.activation = architecture.sizes, activation
         letters = "hgk"[: len(self.sizes) - 2]
         self.hidden = [
@@ -42,11 +41,13 @@ class Net:
             for source in [*sources, ""]
         ]
 
-    def nodes(self, weights: Iterable[Cell]) -> list[list[Node]]:
-        cells = iter(weights)
+    def layers(self, weights: Tensor) -> list[Dense]:
+        """Along their last axis, the weights go node by node."""
+        shapes = [(nodes, inputs + 1) for inputs, nodes in pairwise(self.sizes)]
+        spans = pairwise(accumulate((nodes * each for nodes, each in shapes), initial=0))
         return [
-            [Node.with_bias_last(islice(cells, inputs + 1)) for _ in range(size)]
-            for inputs, size in pairwise(self.sizes)
+            Dense.from_nodes(weights[..., start:end].reshape(*weights.shape[:-1], *shape))
+            for (start, end), shape in zip(spans, shapes, strict=True)
         ]
 
     def forward_names(self, compact: bool = False) -> list[str]:
@@ -58,56 +59,35 @@ class Net:
 
 
 class Forward:
-    """`feeds` are the inputs of each layer, and `total` is the output node's sum.
+    """Each set of weights on each row of inputs. `total` is the output node's sum; `compact` gives a node one cell."""
 
-    `compact` gives a node one cell. `upright` says that each hidden layer is laid out as a column.
-    """
-
-    def __init__(
-        self, net: Net, weights: Iterable[Cell], inputs: Cells, compact: bool = False, upright: bool = False
-    ) -> None:
-        self.net, self.layers = net, net.nodes(weights)
-        for depth in range(len(self.layers) if upright else inputs.width == 1):
-            self.layers[depth] = [node._replace(weights=Cells.column(node.weights)) for node in self.layers[depth]]
-        self.feeds, self.sums = [inputs], []
-        self.cells: list[Cell] = []
-        for nodes in self.layers[:-1]:
-            if compact:
-                outputs = Cells.row((net.activation.of(node.sum(self.feeds[-1])) for node in nodes), FORWARD)
-            else:
-                sums, outputs = layer(self.feeds[-1], nodes, net.activation, (FORWARD, OUTPUT))
-                self.sums.append(sums)
-                self.cells.extend(sums)
-            self.feeds.append(Cells.column(outputs) if upright else outputs)
-            self.cells.extend(outputs)
-        self.total = Cell(self.layers[-1][0].sum(self.feeds[-1]), FORWARD)
-        self.cells.append(self.total)
+    def __init__(self, net: Net, weights: Tensor, inputs: Tensor, compact: bool = False) -> None:
+        self.weights, self.layers = weights, net.layers(weights)
+        self.hidden = list(
+            through(
+                self.layers[:-1],
+                inputs,
+                activate=lambda sums: net.activation(sums).kept(FORWARD if compact else OUTPUT),
+                keep_sums=lambda sums: sums if compact else sums.kept(FORWARD),
+            )
+        )
+        self.total = self.layers[-1](self.hidden[-1][1])[..., 0].kept(FORWARD)
+        shown = (each for sums, outputs in self.hidden for each in ([outputs] if compact else [sums, outputs]))
+        self.cells = join([*shown, self.total[..., None]])
 
 
 class Backward:
-    """A node's δ is how the loss changes with its sum. `gradients` follow the order of the weights."""
+    """A node's δ is how the loss changes with its sum. `gradients` are those of the weights, summed over the rows."""
 
-    def __init__(self, forward: Forward, target: Expr) -> None:
-        self.output = Cell(sigmoid(forward.total), OUTPUT)
-        self.deltas = [Cells.row([self.output - target], BACKWARD)]
-        for nodes, feeds in zip(forward.layers[:0:-1], forward.feeds[:0:-1], strict=True):
-            blames = (
-                chain("+", (delta * node.weights[index] for delta, node in zip(self.deltas[0], nodes, strict=True)))
-                for index in range(len(feeds))
-            )
-            slopes = map(forward.net.activation.slope, feeds)
-            self.deltas.insert(0, Cells.row(map(_times, blames, slopes), BACKWARD))
-        self.cells = [self.output, *(delta for deltas in reversed(self.deltas) for delta in deltas)]
-        self.gradients = [
-            gradient
-            for deltas, feeds in zip(self.deltas, forward.feeds, strict=True)
-            for delta in deltas
-            for gradient in [*(delta * feed for feed in feeds), delta]
-        ]
-
-
-def _times(*factors: Operand) -> Operand:
-    return chain("*", factors)
+    def __init__(self, forward: Forward, target: Tensor) -> None:
+        self.output = sigmoid(forward.total).kept(OUTPUT)
+        # The textbook's δ for a sigmoid with cross-entropy. The rest follows from it by the chain rule.
+        self.last_delta = (self.output - target).kept(BACKWARD)
+        sums = [each for each, _outputs in forward.hidden]
+        self.gradients, *self.deltas = gradients(
+            forward.total, [forward.weights, *sums], self.last_delta, keep=dict.fromkeys(sums, BACKWARD)
+        )
+        self.cells = join([self.output[..., None], self.last_delta[..., None], *reversed(self.deltas)])
 
 
 def safe_rate(weights: Cells, rate: Cell) -> Cell:
@@ -115,5 +95,9 @@ def safe_rate(weights: Cells, rate: Cell) -> Cell:
     return Cell(IF(SUMSQ(weights) <= RUNAWAY, rate, 0), theme.INDEX)
 
 
-def updated(weights: Cells, rate: Cell, gradients: Sequence[Expr]) -> Cells:
-    return Cells.row((weight - rate * gradient for weight, gradient in zip(weights, gradients, strict=True)), WEIGHT)
+def safe_rates(weights: Tensor, rate: Cell) -> Tensor:
+    return vector(safe_rate(row, rate) for row in weights.grid().rows)[:, None]
+
+
+def updated(weights: Tensor, rate: Tensor, gradient: Tensor) -> Tensor:
+    return weights - rate * gradient

@@ -1,5 +1,7 @@
 """One training step laid out to be read: forward, loss, backward, update, and a check of every gradient."""
 
+import numpy as np
+
 from excel_nn.lessons.common.diagram import NetworkDiagram
 from excel_nn.lessons.common.page import LessonBook, note
 from excel_nn.lessons.multilayer.descent import Descent
@@ -17,6 +19,7 @@ from excel_nn.locales import _
 from excel_nn.sheet import Block, Cell, Cells, Grid, Stack, Text, theme
 from excel_nn.sheet.functions import ABS, IF, INDEX
 from excel_nn.sheet.layout import Item, headers
+from excel_nn.tensor import Tensor, join, tensor
 
 NUDGE = 1e-5
 _AGREEMENT = 1e-6
@@ -28,69 +31,58 @@ class Picture:
 
     def __init__(self, book: LessonBook, descent: Descent, shown_step: Cell, rate: Cell) -> None:
         self.net = net = descent.net
-        *x, self.target = descent.sample(INDEX(Cells.column(descent.picks), shown_step))
-        self.x = Cells.column(Cell(each.content, theme.RESULT) for each in x)
-        self._x_row = Cells.row(map(Cell.echo, self.x))
-        self.weights = Cells.row(descent.after(shown_step - 1), WEIGHT)
-        self.forward = Forward(net, self.weights, self.x)
-        self.backward = Backward(self.forward, self.target)
-        self.loss = book.name("shown_loss", Cell(cross_entropy(self.forward.total, self.target), OUTPUT))
-        self.gradients = book.name(
-            "gradients", Cells.column(Cell(each, BACKWARD.digits(5)) for each in self.backward.gradients)
-        )
-        self.old = Cells.column(map(Cell.echo, self.weights))
+        sample = descent.sample(tensor(INDEX(descent.picks.column(), shown_step)))
+        self.x, self.target = sample[:-1].column(), sample[-1].cell()
+        for cell in self.x:
+            cell.look = theme.RESULT
+        self.weights = descent.after(shown_step - 1)
+        self.forward = Forward(net, self.weights, sample[None, :-1])
+        self.backward = Backward(self.forward, sample[-1])
+        self.loss = book.name("shown_loss", cross_entropy(self.forward.total, sample[-1]).kept(OUTPUT).cell())
+        gradients, old = self.backward.gradients.kept(BACKWARD.digits(5)), self.weights.kept(WEIGHT)
+        self.gradients, self.old = book.name("gradients", gradients.column()), old.column()
         self.rate = safe_rate(self.old, rate)
-        self.new = book.name("new_weights", Cells.column(updated(self.old, self.rate, list(self.gradients))))
+        self.new = book.name("new_weights", updated(old, tensor(self.rate), gradients).kept(WEIGHT).column())
 
-        self._nudge = Cell(NUDGE, theme.NUMBER.digits(5))
-        self._nudged: list[list[Cell]] = []
-        slopes = [
-            (self._nudged_loss(index, 1) - self._nudged_loss(index, -1)) / (2 * self._nudge)
-            for index in range(len(self.weights))
-        ]
-        self.numeric = book.name("numeric_gradients", Cells.column(slopes, theme.NUMBER.digits(5)))
+        self._nudge, self._x_row = Cell(NUDGE, theme.NUMBER.digits(5)), sample[None, :-1].kept()
+        above, below = (losses := self._nudged_losses())[:, 0], losses[:, 1]
+        slopes = ((above - below) / (2 * tensor(self._nudge))).kept(theme.NUMBER.digits(5))
+        self.numeric = book.name("numeric_gradients", slopes.column())
         pairs = zip(self.gradients, self.numeric, strict=True)
         self.verdicts = Cells.column(
             (IF(ABS(a - b) <= _AGREEMENT * (1 + ABS(a)), "=", "≠") for a, b in pairs), theme.SIGN
         )
         book.highlight(self.verdicts, lambda index: self.verdicts[index].equals("≠"), theme.BAD)
 
-        by_input = [Cells.grid(zip(*(node.weights for node in nodes), strict=True)) for nodes in self.forward.layers]
-        values = [*self.forward.feeds, Cells.row([self.backward.output])]
-        self.diagram = NetworkDiagram(values, by_input, rows=15, width=390)
+        values = [self.x, self.forward.hidden[0][1].row(), self.backward.output.row()]
+        self.diagram = NetworkDiagram(values, [each.weights.grid() for each in self.forward.layers], rows=15, width=390)
 
-    def _nudged_loss(self, index: int, sign: int) -> Cell:
-        moved = (weight + self._nudge if sign > 0 else weight - self._nudge for weight in self.weights)
-        pairs = enumerate(zip(self.weights, moved, strict=True))
-        weights = Cells.row(
-            Cell(new, theme.CORRECTION.digits(5)) if place == index else Cell(old, WEIGHT.digits(5))
-            for place, (old, new) in pairs
-        )
+    def _nudged_losses(self) -> Tensor:
+        """For each weight, with that one a little higher and a little lower."""
+        count, nudge = len(self.weights), tensor(self._nudge)
+        is_nudged = np.broadcast_to(np.eye(count, dtype=bool)[:, np.newaxis], (count, 2, count))
+        moved = join([(self.weights + nudge)[None], (self.weights - nudge)[None]], axis=0)
+        weights = tensor(is_nudged).where(moved, self.weights).kept(WEIGHT.digits(5))
+        for cell in weights[is_nudged].row():
+            cell.look = theme.CORRECTION.digits(5)
         forward = Forward(self.net, weights, self._x_row, compact=True)
-        loss = Cell(cross_entropy(forward.total, self.target), _PRECISE)
-        label = Cell(f"{self.net.weight_names[index]} {'+' if sign > 0 else '−'} ε", theme.LABEL)
-        self._nudged.append([label, *weights, *forward.cells, loss])
-        return loss
+        losses = cross_entropy(forward.total, tensor(self.target)).kept(_PRECISE)
+        self._nudged = join([weights, forward.cells[:, :, 0], losses]).reshape(2 * count, -1).grid()
+        return losses[..., 0]
 
     def workings(self) -> Block:
-        (hidden, (last,)), (sums,), outputs = self.forward.layers, self.forward.sums, self.forward.feeds[1]
-        (deltas, (last_delta,)), names = self.backward.deltas, self.net.hidden_names
-        # Sums and outputs are used as rows, so the nodes stand side by side.
+        (hidden, last), ((sums, outputs),), names = self.forward.layers, self.forward.hidden, self.net.hidden_names
+        assert hidden.bias is not None and last.bias is not None
+        (deltas,), last_delta = (each.row() for each in self.backward.deltas), self.backward.last_delta.cell()
         rows: list[list[Item]] = [[None, *headers([_("Value"), *names])]]
-        down = [Cells.row(node.weights[index] for node in hidden) for index in range(2)]
-        rows += [[name, value, *weights] for name, value, weights in zip(["x1", "x2"], self.x, down, strict=True)]
+        down = zip(["x1", "x2"], self.x, hidden.weights.grid().rows, strict=True)
+        rows += [[name, value, *weights] for name, value, weights in down]
+        ends = [last.bias.cell(), self.forward.total.cell(), self.backward.output.cell()]
         rows += [
-            [_("Bias"), None, *(node.bias for node in hidden)],
-            [_("Sum Σ"), None, *sums],
-            ["h = f(Σ)", None, *outputs, *headers([_("Bias"), "Σ", "y"])],
-            [
-                _("Weights to y"),
-                None,
-                *last.weights,
-                last.bias,
-                self.forward.total,
-                self.backward.output,
-            ],
+            [_("Bias"), None, *hidden.bias.row()],
+            [_("Sum Σ"), None, *sums.row()],
+            ["h = f(Σ)", None, *outputs.row(), *headers([_("Bias"), "Σ", "y"])],
+            [_("Weights to y"), None, *last.weights.row(), *ends],
         ]
         update = Grid.table(
             (_("Weight"), Cells.column(self.net.weight_names, theme.LABEL)),
@@ -113,11 +105,17 @@ class Picture:
 
     def draw_check(self, book: LessonBook) -> None:
         titles = [*self.net.weight_names, *self.net.forward_names(compact=True), _("Loss")]
+        labels = [f"{name} {sign} ε" for name in self.net.weight_names for sign in "+−"]
         book.page(
             _("Gradient check"),
             _("Each gradient, checked without calculus"),
             _("Nudge one weight up and down by ε. The gradient should be (loss above − loss below) / 2ε."),
             note(_("With ReLU the two may differ where a sum is within ε of 0, since it has a corner there.")),
-            Grid.fields(("ε", self._nudge), ("x1, x2", self._x_row), (_("Rate"), self.rate)),
-            Grid([[None, *headers(titles)], *self._nudged]),
+            Grid.fields(("ε", self._nudge), ("x1, x2", self._x_row.row()), (_("Rate"), self.rate)),
+            Grid(
+                [
+                    [None, *headers(titles)],
+                    *([label, *row] for label, row in zip(labels, self._nudged.rows, strict=True)),
+                ]
+            ),
         )

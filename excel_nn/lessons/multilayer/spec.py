@@ -17,7 +17,6 @@ from excel_nn.lessons.common.lesson import (
     obeying,
     one_each,
 )
-from excel_nn.lessons.common.neurons import chosen_activation
 from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import SEED
 from excel_nn.lessons.multilayer.passes import TIE, Net
@@ -27,6 +26,7 @@ from excel_nn.models.multilayer import Architecture
 from excel_nn.sheet import Cell, Cells, Rule, theme
 from excel_nn.sheet.functions import CHOOSE
 from excel_nn.sheet.layout import Item
+from excel_nn.tensor import chosen_activation
 
 CHOICES = ("sigmoid", "tanh", "relu")
 RATE = Rule(0.001, 100)

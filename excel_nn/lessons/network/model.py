@@ -11,6 +11,7 @@ from excel_nn.lessons.common.lesson import RECTANGULAR, Name, obeying
 from excel_nn.lessons.common.samples import MAX_CLASSES, ClassLabel, Heading
 from excel_nn.models import Floats
 from excel_nn.models.multilayer import Architecture
+from excel_nn.models.scaling import standardised
 from excel_nn.sheet import Rule
 
 WEIGHT = Rule(-1e30, 1e30)
@@ -51,7 +52,7 @@ class Feature(BaseModel):
         raw = np.array(
             [value if isinstance(value, bool) or RAW_NUMBER.admits(value) else np.nan for value in values], np.float64
         )
-        return np.clip((raw - self.centre) / self.spread, *(self.bounds or (None, None)))[:, np.newaxis]
+        return np.clip(standardised(raw, self.centre, self.spread), *(self.bounds or (None, None)))[:, np.newaxis]
 
 
 def coded(features: Sequence[Feature], rows: Sequence[Row]) -> Floats:

@@ -1,32 +1,29 @@
 """The formulas that take a raw row to an answer: read, code, pass through the layers, decide."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from excel_nn.lessons.common.neurons import ACTIVATIONS, Node
+from excel_nn.lessons.common.layers import Dense, through
 from excel_nn.lessons.common.page import LessonBook, counting, section
+from excel_nn.lessons.common.scaling import standardised
 from excel_nn.lessons.network.model import RAW_NUMBER, WEIGHT, Feature, Model, category_key
 from excel_nn.locales import _
-from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Operand, theme
+from excel_nn.sheet import Beside, Block, Cells, Expr, Grid, theme
 from excel_nn.sheet.functions import (
     ABS,
     COUNT,
-    EXP,
     IF,
     IFERROR,
-    INDEX,
     ISLOGICAL,
     LOWER,
     MATCH,
     MAX,
     MIN,
     OR,
-    SUM,
     SUMPRODUCT,
     TRIM,
 )
 from excel_nn.sheet.layout import headers
+from excel_nn.tensor import ACTIVATIONS, Tensor, join, looked_up, per_cell, softmax, tensor, vector, whole_lines
 
 _FIGURE = theme.NUMBER.digits(3)
 _WORDS = theme.NUMBER.for_words()
@@ -44,20 +41,23 @@ class Reading:
         self.numbers = counting(len(feature.categories))
         self.scale = Cells.row([feature.centre, feature.spread, *(feature.bounds or ())], _ANY_SIZE)
 
-    def of(self, raw: Cell) -> Cell:
+    def of(self, raw: Tensor) -> Tensor:
         """A number, or a sign of why there is none."""
+        return per_cell(self._formula, raw).kept(theme.INDEX if self.feature.categories else _FIGURE)
+
+    def _formula(self, raw: Expr) -> Expr:
         otherwise = IF(TRIM(raw).equals(""), MISSING, _UNUSABLE)
         if self.feature.categories:
             # MATCH would take * and ? in the text for wildcards.
             number = SUMPRODUCT(self.keys.equals(LOWER(TRIM(raw))) * self.numbers)
-            return Cell(IFERROR(IF(number > 0, number, otherwise), _UNUSABLE), theme.INDEX)
+            return IFERROR(IF(number > 0, number, otherwise), _UNUSABLE)
         centre, spread, *bounds = self.scale
-        scaled = (raw - centre) / spread
+        scaled = standardised(raw, centre, spread)
         scaled = MAX(bounds[0], MIN(scaled, bounds[1])) if bounds else scaled
         # TRUE and FALSE count as 1 and 0, as they did in training.
         is_number = OR(COUNT(raw).equals(1), ISLOGICAL(raw))
         within = IF(ABS(raw * 1) <= RAW_NUMBER.high, scaled, _UNUSABLE)
-        return Cell(IFERROR(IF(is_number, within, otherwise), _UNUSABLE), _FIGURE)
+        return IFERROR(IF(is_number, within, otherwise), _UNUSABLE)
 
     def input_names(self) -> list[str]:
         return [f"{self.feature.name}\n= {category}" for category in self.feature.categories] or [self.feature.name]
@@ -74,7 +74,7 @@ class Predictor:
             book.input(f"weights_{depth}", layer, WEIGHT, _("Weights"), theme.INPUT.for_sizes([1, *np.ravel(layer)]))
             for depth, layer in enumerate(model.layers, 1)
         ]
-        self.nodes = [list(map(Node.with_bias_last, layer.rows)) for layer in self.weights]
+        self.layers = [Dense.from_nodes(tensor(layer)) for layer in self.weights]
         self.classes = Cells.column(model.classes, _WORDS)
         self.input_names = [name for reading in self.readings for name in reading.input_names()]
         hidden = [
@@ -84,7 +84,7 @@ class Predictor:
         self.node_names = [*hidden, [f"Σ\n{label}" for label in model.classes] or [model.target]]
 
     def titles(self) -> list[str]:
-        read = [each.name + "\n" + (_("category") if each.categories else _("scaled")) for each in self.model.features]
+        read = [it.name + "\n" + (_("category") if it.categories else _("scaled")) for it in self.model.features]
         decision = (
             [_("Largest"), *(f"EXP\n{label}" for label in self.model.classes), _("Winner")]
             if self.model.classes
@@ -94,16 +94,16 @@ class Predictor:
         return [*read, _("Usable"), *self.input_names * self.has_text, *nodes, *decision]
 
     def scaling_tables(self) -> Block:
-        numeric = [each for each in self.readings if not each.feature.categories]
+        numeric = [it for it in self.readings if not it.feature.categories]
         titles = [_("Column"), _("Centre"), _("Divisor"), _("Least"), _("Greatest")]
         tables: list[Block] = []
         if numeric:
-            rows = ([each.feature.name, *self.book.round_display(each.scale, 5)] for each in numeric)
-            tables.append(Grid([headers(titles[: 1 + max(len(each.scale) for each in numeric)]), *rows]))
-        for each in self.readings:
-            if each.feature.categories:
+            rows = ([it.feature.name, *self.book.round_display(it.scale, 5)] for it in numeric)
+            tables.append(Grid([headers(titles[: 1 + max(len(it.scale) for it in numeric)]), *rows]))
+        for it in self.readings:
+            if it.feature.categories:
                 tables.append(
-                    Grid.table(("№", each.numbers), (each.feature.name, each.categories), (_("Compared as"), each.keys))
+                    Grid.table(("№", it.numbers), (it.feature.name, it.categories), (_("Compared as"), it.keys))
                 )
         if self.model.classes:
             tables.append(Grid.table(("№", counting(len(self.classes))), (self.model.target, self.classes)))
@@ -120,49 +120,41 @@ class Predictor:
         return tables
 
 
-class Prediction:
-    """One row's workings. Past the reading they are empty unless every value could be read."""
+class Predictions:
+    """The workings of rows of raw values. Past the reading, a row's are empty unless every value could be read."""
 
     def __init__(self, predictor: Predictor, raw: Cells) -> None:
         self.predictor, model = predictor, predictor.model
-        pairs = list(zip(predictor.readings, raw, strict=True))
-        self.read = Cells.row(reading.of(cell) for reading, cell in pairs)
-        self.usable = Cell(IF(COUNT(self.read).equals(len(pairs)), 1, 0), theme.INDEX)
-        self.cells, inputs = [*self.read, self.usable], self.read
+        columns = [reading.of(tensor(raw)[:, index, None]) for index, reading in enumerate(predictor.readings)]
+        inputs = self.read = join(columns)
+        self.usable = (per_cell(COUNT, whole_lines(self.read)).equals(len(columns))).kept(theme.INDEX)[:, None]
+        self.cells = join([self.read, self.usable])
         if predictor.has_text:
-            inputs = self._row(
-                each
-                for reading, value in zip(predictor.readings, self.read, strict=True)
-                for each in [IF(value.equals(number), 1, 0) for number in reading.numbers] or [value]
+            pairs = zip(predictor.readings, columns, strict=True)
+            inputs = self._keep(
+                join([read.equals(vector(it.numbers)) if len(it.numbers) else read for it, read in pairs])
             )
-        self.signals = [inputs]
-        for nodes in predictor.nodes[:-1]:
-            self.signals.append(
-                self._row([ACTIVATIONS[model.activation].of(node.sum(self.signals[-1])) for node in nodes])
-            )
-        self.sums = self._row(
-            [node.sum(self.signals[-1]) for node in predictor.nodes[-1]], _FIGURE if model.classes else _ANY_SIZE
-        )
+        activation = ACTIVATIONS[model.activation]
+        hidden = through(predictor.layers[:-1], inputs, lambda sums: self._keep(activation(sums)), lambda sums: sums)
+        self.signals = [inputs, *(outputs for _sums, outputs in hidden)]
+        self.sums = self._keep(predictor.layers[-1](self.signals[-1]), _FIGURE if model.classes else _ANY_SIZE)
+        self.answers = self.sums
         if model.classes:
-            (largest,) = self._row([MAX(self.sums)])
-            self.powers = self._row(EXP(total - largest) for total in self.sums)
-            (self.winner,) = self._row([MATCH(largest, self.sums, 0)], theme.INDEX)
+            self.probabilities = self.if_usable(softmax(self.sums, self._keep))
+            largest = self.cells[:, -len(model.classes) - 1, None]
+            self.winners = self._keep(per_cell(MATCH, largest, whole_lines(self.sums)[:, None], 0), theme.INDEX)
+            self.answers = looked_up(predictor.classes, self.winners)
 
-    def _row(self, formulas: Iterable[Expr], look: theme.Look = _FIGURE) -> Cells:
-        row = Cells.row(map(self.if_usable, formulas), look)
-        self.cells.extend(row)
-        return row
+    def _keep(self, formulas: Tensor, look: theme.Look = _FIGURE) -> Tensor:
+        kept = self.if_usable(formulas).kept(look)
+        self.cells = join([self.cells, kept])
+        return kept
 
-    def if_usable(self, formula: Operand, otherwise: Operand = "") -> Expr:
-        return IF(self.usable.equals(1), formula, otherwise)
+    def if_usable(self, formulas: Tensor | float, otherwise: Tensor | float | str = "") -> Tensor:
+        return self.usable.equals(1).where(formulas, otherwise)
 
-    def answer(self) -> Expr:
-        return INDEX(self.predictor.classes, self.winner) if self.predictor.model.classes else self.sums[0]
+    def first_unusable(self) -> Tensor:
+        def search(read: Expr) -> Expr:
+            return IFERROR(MATCH(MISSING, read, 0), MATCH(_UNUSABLE, read, 0))
 
-    def probabilities(self) -> list[Expr]:
-        return [self.if_usable(power / SUM(self.powers)) for power in self.powers]
-
-    def first_unusable(self) -> Cell:
-        return Cell(
-            self.if_usable(0, IFERROR(MATCH(MISSING, self.read, 0), MATCH(_UNUSABLE, self.read, 0))), theme.INDEX
-        )
+        return self.if_usable(0, per_cell(search, whole_lines(self.read)[:, None])).kept(theme.INDEX)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from excel_nn.lessons.common.page import LessonBook, note
 from excel_nn.lessons.network.model import Trials
-from excel_nn.lessons.network.prediction import Prediction, Predictor
+from excel_nn.lessons.network.prediction import Predictions, Predictor
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Grid, Series, Stack, theme
 from excel_nn.sheet.charts import zoomed_axis
@@ -22,11 +22,11 @@ class Quality:
         self.book, self.predictor, self.trials = book, predictor, trials
         classes, count = predictor.model.classes, len(trials.targets)
         self.samples = Cells.grid(trials.samples, _WORDS)
-        self.rows = [Prediction(predictor, row) for row in self.samples.rows]
+        self.rows = Predictions(predictor, self.samples)
         if classes:
             self.actual = Cells.column((classes.index(target) + 1 for target in trials.targets), theme.INDEX)  # type: ignore[arg-type]
             self.guess = Cell(classes.index(trials.guess) + 1, theme.INDEX)  # type: ignore[arg-type]
-            self.predicted = Cells.column(Cell(row.winner, theme.RESULT) for row in self.rows)
+            self.predicted = self.rows.winners.kept(theme.RESULT).column()
             ours, guessers = (
                 SUMPRODUCT(self.predicted.equals(self.actual) * 1) / count,
                 COUNTIF(self.actual, self.guess) / count,
@@ -35,7 +35,7 @@ class Quality:
             self.guessers = book.name("baseline_accuracy", Cell(guessers, theme.RESULT.percent()))
         else:
             self.actual, self.guess = Cells.column(trials.targets), Cell(trials.guess, theme.NUMBER.any_size(96))
-            self.predicted = Cells.column(Cell(row.answer(), theme.RESULT.any_size(96)) for row in self.rows)
+            self.predicted = self.rows.answers.kept(theme.RESULT.any_size(96)).column()
             ours, guessers = SUMXMY2(self.predicted, self.actual), SUMPRODUCT((self.actual - self.guess) ** 2)
             self.ours = book.name("held_out_rmse", Cell(SQRT(ours / count), theme.ANSWER.any_size(84)))
             self.guessers = book.name("baseline_rmse", Cell(SQRT(guessers / count), theme.RESULT.any_size(84)))
@@ -71,7 +71,7 @@ class Quality:
     def chart(self, rows: int, width: int) -> Block:
         least, most = float(min(self.trials.targets)), float(max(self.trials.targets))
         series = [
-            Series(_("Rows"), self.actual, self.predicted, marker="circle", size=7 if len(self.rows) < 150 else 4),
+            Series(_("Rows"), self.actual, self.predicted, marker="circle", size=7 if len(self.actual) < 150 else 4),
             Series(_("Exact"), self.diagonal, self.diagonal, theme.MUTED, line=1),
         ]
         axes = zoomed_axis(_("Actual"), least, most), zoomed_axis(_("Predicted"), least, most)
@@ -84,7 +84,7 @@ class Quality:
             (_("Actual") + suffix, self.actual),
             (_("Predicted") + suffix, self.predicted),
             ([feature.name for feature in model.features], self.samples),
-            (self.predictor.titles(), [cell for row in self.rows for cell in row.cells]),
+            (self.predictor.titles(), self.rows.cells.row()),
         ]
         self.book.page(
             _("Held out"),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from excel_nn.lessons.common.diagram import MOST_NODES_DRAWN, NetworkDiagram
 from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note
 from excel_nn.lessons.network.model import RAW_NUMBER, Model
-from excel_nn.lessons.network.prediction import MISSING, Prediction, Predictor
+from excel_nn.lessons.network.prediction import MISSING, Predictions, Predictor
 from excel_nn.lessons.network.quality import Quality
 from excel_nn.locales import _, number
 from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Gap, Grid, Stack, Text, phrase, theme
@@ -17,6 +17,7 @@ from excel_nn.sheet.functions import IF, IFERROR, INDEX, LEFT, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.measuring import text_width
 from excel_nn.sheet.rules import NumberOrNothing
+from excel_nn.tensor import per_cell, tensor, whole_lines
 
 if TYPE_CHECKING:
     from excel_nn.lessons.network.spec import Network
@@ -36,62 +37,61 @@ class NetworkSheets:
         model, first = self.model, spec.first_rows()
         self.predictor = predictor = Predictor(book, model)
         rules = [
-            book.name(f"categories_{index}", each.categories)
-            if each.feature.categories
+            book.name(f"categories_{index}", it.categories)
+            if it.feature.categories
             else NumberOrNothing(RAW_NUMBER.low, RAW_NUMBER.high)
-            for index, each in enumerate(predictor.readings, 1)
+            for index, it in enumerate(predictor.readings, 1)
         ]
         empty = [[None] * len(model.features)] * (spec.new_rows - len(first))
         self.new = book.free_input("new_samples", [*first, *empty], rules, _("New rows"))
         for column, feature in zip(self.new.columns, model.features, strict=True):
             column[0].look = replace(
-                theme.INPUT, width=max([64, *(min(200, text_width(each, theme.INPUT)) for each in feature.categories)])
+                theme.INPUT, width=max([64, *(min(200, text_width(it, theme.INPUT)) for it in feature.categories)])
             )
         self.names = headers(feature.name for feature in model.features)
-        self.rows = [Prediction(predictor, row) for row in self.new.rows]
-        self.faults = Cells.column(row.first_unusable() for row in self.rows)
+        self.rows = Predictions(predictor, self.new)
+        self.faults = self.rows.first_unusable()
         self.filled = Cells.column((IFERROR(SUMPRODUCT(row.differs("") * 1), 1) for row in self.new.rows), theme.INDEX)
         look = theme.RESULT.any_size(180)
         self.takes_text = Cells.row((int(bool(feature.categories)) for feature in model.features), theme.INDEX)
-        self.answers = book.name("predictions", Cells.column(map(self._answer, range(spec.new_rows)), look))
+        messages = per_cell(self._message, self.faults, whole_lines(self.rows.read)[:, None], tensor(self.filled))
+        answers = self.rows.if_usable(self.rows.answers, messages)
+        self.answers = book.name("predictions", answers.kept(look).column())
         book.highlight(self.answers, lambda index: LEFT(self.answers[index], len(_WARNING)).equals(_WARNING), theme.BAD)
         if not model.classes:
             book.round_display(self.answers, 5)
         self.probabilities = None
         if model.classes:
-            shares = Cells.grid((row.probabilities() for row in self.rows), theme.NUMBER.percent())
+            shares = self.rows.probabilities.kept(theme.NUMBER.percent()).grid()
             self.probabilities = book.name("probabilities", shares)
         self.quality = spec.shown_trials and Quality(book, predictor, spec.shown_trials)
 
-    def _answer(self, index: int) -> Expr:
-        row, fault = self.rows[index], self.faults[index]
+    def _message(self, fault: Expr, read: Expr, filled: Expr) -> Expr:
         name = INDEX(self.names, fault)
         takes_text = INDEX(self.takes_text, fault).equals(1)
         wrong = IF(
             takes_text, phrase(_("Unknown: {column}"), column=name), phrase(_("Not a number: {column}"), column=name)
         )
-        message = IF(INDEX(row.read, fault).equals(MISSING), phrase(_("Missing: {column}"), column=name), wrong)
-        return row.if_usable(row.answer(), IF(self.filled[index] > 0, chain("&", [_WARNING, message]), ""))
+        message = IF(INDEX(read, fault).equals(MISSING), phrase(_("Missing: {column}"), column=name), wrong)
+        return IF(filled > 0, chain("&", [_WARNING, message]), "")
 
     def _diagram(self, rows: int) -> NetworkDiagram:
         """With the signals of the first new row."""
-        first = self.rows[0]
         self._signals = [
-            Cells.row((first.if_usable(cell, 0) for cell in list(row)[: MOST_NODES_DRAWN + 1]), theme.NUMBER.digits(3))
-            for row in [*first.signals, first.sums]
+            self.rows.if_usable(signals, 0)[0, : MOST_NODES_DRAWN + 1].kept(theme.NUMBER.digits(3)).row()
+            for signals in [*self.rows.signals, self.rows.sums]
         ]
-        by_input = [Cells.grid(zip(*(node.weights for node in nodes), strict=True)) for nodes in self.predictor.nodes]
+        by_input = [layer.weights.grid() for layer in self.predictor.layers]
         return NetworkDiagram(self._signals, by_input, rows=rows, width=_PANEL_WIDTH)
 
     def _quality_panel(self, quality: Quality) -> list[Block]:
         assert self.spec.overall
         total, *scores = self.spec.overall
-        heading = _("On {count} rows that it never saw").format(count=len(quality.rows))
+        heading = _("On {count} rows that it never saw").format(count=len(quality.actual))
         blocks = [Text(heading, theme.HEADING), quality.scores(), Text(quality.warning())]
-        if total > len(quality.rows):
+        if total > len(quality.actual):
             ours, guessers = (
-                f"{number(round(100 * each, 1))}%" if self.model.classes else number(float(f"{each:.4g}"))
-                for each in scores
+                f"{number(round(100 * it, 1))}%" if self.model.classes else number(float(f"{it:.4g}")) for it in scores
             )
             whole = _("On all {count} held-out rows, as built: {ours} against {baseline}.")
             blocks.append(note(whole.format(count=total, ours=ours, baseline=guessers)))
@@ -104,7 +104,7 @@ class NetworkSheets:
             [([str(label) for label in model.classes], self.probabilities)] if self.probabilities is not None else []
         )
         answers = Grid.table((model.target, self.answers), *shares * is_small)
-        below = book.end_of_table(_("New rows"), len(model.features), len(self.rows))
+        below = book.end_of_table(_("New rows"), len(model.features), self.spec.new_rows)
         table = Grid([self.names, *self.new.rows, *below.rows])
         panel = self._quality_panel(quality) if quality else []
         if quality and model.classes and is_small:
@@ -121,7 +121,7 @@ class NetworkSheets:
             _(
                 "Type or paste up to {rows} raw rows into the yellow cells, and read the answers beside them. "
                 "The network is {sizes}."
-            ).format(rows=len(self.rows), sizes="–".join(map(str, model.architecture.sizes))),
+            ).format(rows=self.spec.new_rows, sizes="–".join(map(str, model.architecture.sizes))),
             Beside(
                 Stack(*panel, width=_PANEL_WIDTH),
                 Stack(Text(_("Answer"), theme.HEADING), answers),
@@ -152,13 +152,13 @@ class NetworkSheets:
         return {"sigmoid": _("sigmoid"), "relu": "ReLU", "tanh": "tanh", "identity": "f(x) = x"}[self.model.activation]
 
     def _draw_workings(self, shares: list[Column]) -> None:
-        rows = counting(len(self.rows))
+        rows = counting(self.spec.new_rows)
         columns: list[Column] = [
             (_("Row"), rows),
             *shares,
             (_("Cells\nfilled"), self.filled),
-            (_("First\nunusable"), self.faults),
-            (self.predictor.titles(), [cell for row in self.rows for cell in row.cells]),
+            (_("First\nunusable"), self.faults.column()),
+            (self.predictor.titles(), self.rows.cells.row()),
         ]
         self.book.page(
             _("Workings"),

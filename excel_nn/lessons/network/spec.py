@@ -39,8 +39,9 @@ from excel_nn.lessons.network.sheets import NetworkSheets, cells_per_row
 from excel_nn.lessons.network.training import FEWEST_ROWS, checked_names, class_labels, feature_of, rows_held_out
 from excel_nn.locales import LANGUAGES, speaking
 from excel_nn.models import Floats
+from excel_nn.models.activations import softmax
 from excel_nn.models.learning import USUAL_NODES, USUAL_STEPS, Trainer, learn
-from excel_nn.models.multilayer import Architecture, softmax
+from excel_nn.models.multilayer import Architecture
 from excel_nn.sheet import Rule
 from excel_nn.sheet.formula import stored_number
 from excel_nn.tables import Limits, Table, distinct_labels

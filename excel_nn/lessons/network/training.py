@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from excel_nn.lessons.common.samples import MAX_CLASSES, MEASUREMENT
 from excel_nn.lessons.network.model import MAX_CATEGORIES, Feature, Row, category_key
-from excel_nn.models.scaling import LEAST_RANGE
+from excel_nn.models.scaling import centre_and_spread
 from excel_nn.tables import Label
 
 FEWEST_ROWS = 6
@@ -85,7 +85,5 @@ def feature_of(name: str, values: Sequence[Any]) -> Feature:
     if isinstance(values[0], str):
         spellings = {category_key(value): value for value in reversed(values)}
         return Feature(name=name, categories=[spellings[key] for key in sorted(spellings)])
-    numbers = np.array(values, np.float64)
-    return Feature(
-        name=name, centre=float(numbers.mean()), spread=float(numbers.std()) if np.ptp(numbers) > LEAST_RANGE else 1
-    )
+    centre, spread = centre_and_spread(np.array(values, np.float64))
+    return Feature(name=name, centre=float(centre), spread=float(spread))

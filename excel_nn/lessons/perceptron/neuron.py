@@ -12,8 +12,9 @@ from excel_nn.lessons.common.samples import MEASUREMENT, PER_SAMPLE, FeatureName
 from excel_nn.locales import _
 from excel_nn.models.perceptron import DECIMALS
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Rule, theme
-from excel_nn.sheet.functions import IF, ROUND, SUMPRODUCT
+from excel_nn.sheet.functions import IF, ROUND
 from excel_nn.sheet.layout import Column, headers
+from excel_nn.tensor import Tensor, dot, per_cell, tensor
 
 RATE = Rule(0.001, 1)
 THRESHOLD = Rule(-100, 100)
@@ -75,32 +76,30 @@ class NeuronLesson(Lesson):
         )
 
 
-def fires(total: Expr, threshold: Cell) -> Expr:
+def fires(total: Expr, threshold: Expr) -> Expr:
     return IF(ROUND(total - threshold, DECIMALS) >= 0, 1, 0)
 
 
 class Step:
-    """Show the neuron one sample: sum, output, error, and the change of each weight."""
+    """Show the neuron a sample: sum, output, error, and the change of each weight. A leading axis counts steps."""
 
-    def __init__(self, inputs: Cells, wanted: Cell, weights: Cells, controls: Controls) -> None:
+    def __init__(self, inputs: Tensor, wanted: Tensor, weights: Tensor, controls: Controls) -> None:
         self.inputs, self.wanted, self.weights = inputs, wanted, weights
-        self.total = Cell(SUMPRODUCT(inputs, weights), WEIGHT)
-        self.output = Cell(fires(self.total, controls.threshold))
-        self.error = Cell(wanted - self.output, theme.CORRECTION)
-        self.changes = Cells.row((controls.rate * self.error * value for value in inputs), CHANGE)
-
-    def new_weights(self) -> list[Expr]:
-        return [weight + change for weight, change in zip(self.weights, self.changes, strict=True)]
+        self.total = dot(inputs, weights).kept(WEIGHT)
+        self.output = per_cell(fires, self.total, controls.threshold).kept()
+        self.error = (wanted - self.output).kept(theme.CORRECTION)
+        self.changes = (tensor(controls.rate) * self.error[..., None] * inputs).kept(CHANGE)
+        self.new_weights = weights + self.changes
 
     def picture(self, titles: Sequence[str], new_weights: Cells) -> Block:
         return Grid.fields(
             (None, headers(titles)),
-            (_("Input x"), self.inputs),
-            (_("Weight w"), self.weights),
-            (_("Sum = Σ x·w"), self.total),
-            (_("Output o = IF(sum ≥ threshold, 1, 0)"), self.output),
-            (_("Wanted d"), self.wanted),
-            (_("Error e = d − o"), self.error),
-            (_("Change Δw = rate · e · x"), self.changes),
+            (_("Input x"), self.inputs.row()),
+            (_("Weight w"), self.weights.row()),
+            (_("Sum = Σ x·w"), self.total.row()),
+            (_("Output o = IF(sum ≥ threshold, 1, 0)"), self.output.row()),
+            (_("Wanted d"), self.wanted.row()),
+            (_("Error e = d − o"), self.error.row()),
+            (_("Change Δw = rate · e · x"), self.changes.row()),
             (_("New weight = w + Δw"), new_weights),
         )

@@ -16,6 +16,7 @@ from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, 
 from excel_nn.sheet.functions import IF, INDEX, ISTEXT, MIN, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.rules import Switch
+from excel_nn.tensor import tensor, vector
 
 if TYPE_CHECKING:
     from excel_nn.lessons.perceptron.spec import Perceptron
@@ -138,14 +139,14 @@ class PerceptronSheets:
         training = self.training
         # The first step that changes a weight shows more than one that does nothing.
         first_wanted = next((n for n, index in enumerate(training.order, 1) if self.spec.targets[index]), 1)
-        shown = self.book.input("shown_step", first_wanted, Rule(1, len(training.steps), whole=True), _("Step no."))
+        shown = self.book.input("shown_step", first_wanted, Rule(1, len(training.wanted), whole=True), _("Step no."))
         step = Step(
-            Cells.row(column[0].echo(INDEX(column, shown)) for column in training.inputs.columns),
-            Cell(INDEX(training.wanted, shown)),
-            Cells.row((INDEX(column, shown) for column in training.weights.columns), WEIGHT),
+            vector(column[0].echo(INDEX(column, shown)) for column in training.inputs.columns),
+            tensor(INDEX(training.wanted, shown)).kept(),
+            vector(Cell(INDEX(column, shown), WEIGHT) for column in training.weights.columns),
             self.controls,
         )
-        new_weights = self.book.name("shown_new_weights", Cells.row(step.new_weights(), theme.RESULT.digits(3)))
+        new_weights = self.book.name("shown_new_weights", step.new_weights.kept(theme.RESULT.digits(3)).row())
         where = phrase(
             _("Epoch {epoch}, sample {sample}"),
             epoch=INDEX(training.step_epochs, shown),
@@ -203,7 +204,9 @@ class PerceptronSheets:
             level = controls.threshold - self.bias
             if spec.scaling == "standard":
                 # Back from standardised features to the user's own units.
-                slopes = [weight / spread for weight, spread in zip(self.weights, self.scaler.spreads, strict=True)]
+                slopes = [
+                    weight / spread for weight, spread in zip(self.weights, self.scaler.standard.spreads, strict=True)
+                ]
                 at_zero = Cells.row(self.scaler.standardised(0, feature) for feature in range(2))
                 self.chart_points.append(Grid.table((self.scaler.titles(["x = 0", "y = 0"]), at_zero)))
                 level -= SUMPRODUCT(at_zero, self.weights)

@@ -1,11 +1,14 @@
 """Training unrolled, one step a row, and what each epoch comes to."""
 
+from functools import partial
+
 from excel_nn.lessons.common.page import LessonBook, counting, note
 from excel_nn.lessons.perceptron.neuron import WEIGHT, Controls, Step
 from excel_nn.locales import _
 from excel_nn.models.perceptron import DECIMALS
-from excel_nn.sheet import Cell, Cells, Expr, Grid, Operand, theme
-from excel_nn.sheet.functions import COUNTIF, IF, IFERROR, INDEX, MATCH, MAX, ROUND, SUMPRODUCT, SUMSQ, SUMXMY2
+from excel_nn.sheet import Cell, Cells, Expr, Grid, theme
+from excel_nn.sheet.functions import COUNTIF, IFERROR, INDEX, MATCH, MAX, ROUND, SUMPRODUCT, SUMSQ, SUMXMY2
+from excel_nn.tensor import blank, join, per_cell, tensor, vector, whole_lines
 
 
 class Training:
@@ -13,32 +16,26 @@ class Training:
 
     def __init__(self, features: Cells, controls: Controls, bias_input: Expr, order: list[int], epochs: int) -> None:
         self.order, self.epochs = order, counting(epochs)
-        self.steps: list[Step] = []
-        samples, ends, errors = features.rows, [], []
-        weights: list[Operand] = [0] * (features.width + 1)
-        for _epoch in range(epochs):
-            for index in order:
-                inputs = Cells.row([*map(Cell.echo, samples[index]), bias_input])
-                self.steps.append(Step(inputs, controls.targets[index].echo(), Cells.row(weights, WEIGHT), controls))
-                weights = [*self.steps[-1].new_weights()]
-            ends.append(weights)
-            errors.append(SUMSQ(Cells.column(step.error for step in self.steps[-len(order) :])))
+        picks, count = order * epochs, len(order)
+        samples = tensor(features)[picks].kept(theme.NUMBER.formatted_like(features[0].look))
+        inputs = join([samples, tensor(bias_input).broadcast_to((len(picks), 1)).kept()])
+        weights = blank(*inputs.shape, look=WEIGHT)
+        self.steps = steps = Step(inputs, vector(controls.targets)[picks].kept(), weights, controls)
+        weights[0].fill(0)
+        weights[1:].fill(steps.new_weights[:-1])
 
-        self.inputs = Cells.grid(step.inputs for step in self.steps)
-        self.wanted = Cells.column(step.wanted for step in self.steps)
-        self.weights = Cells.grid(step.weights for step in self.steps)
+        self.inputs, self.wanted, self.weights = inputs.grid(), steps.wanted.column(), weights.grid()
         self.step_epochs = Cells.column((epoch for epoch in range(1, epochs + 1) for _index in order), theme.INDEX)
         self.step_samples = Cells.column((index + 1 for _epoch in range(epochs) for index in order), theme.INDEX)
 
-        self.errors = Cells.column(errors, theme.CORRECTION)
-        self.end_weights = Cells.grid(ends, WEIGHT)
-        rows = self.end_weights.rows
-        self.right = Cells.column(_count_right(features, row, controls) for row in rows)
-        self.repeats = Cells.column(IF(ROUND(SUMXMY2(row, rows[-1]), 2 * DECIMALS).equals(0), 1, 0) for row in rows)
+        self.errors = per_cell(SUMSQ, whole_lines(steps.error.reshape(epochs, count))).kept(theme.CORRECTION).column()
+        ends = steps.new_weights[count - 1 :: count].kept(WEIGHT)
+        right = per_cell(partial(_count_right, features, controls), *(ends[:, n] for n in range(ends.shape[1]))).kept()
+        self.end_weights, self.right = ends.grid(), right.column()
+        gaps = per_cell(lambda row: ROUND(SUMXMY2(row, ends[-1].row()), 2 * DECIMALS), whole_lines(ends))
+        self.repeats = gaps.equals(0).kept().column()
         self.most_right = Cell(MAX(self.right), theme.RESULT)
-        self.best = Cells.column(
-            IF(right.equals(self.most_right), epoch, 0) for right, epoch in zip(self.right, self.epochs, strict=True)
-        )
+        self.best = right.equals(self.most_right).where(vector(self.epochs), 0).kept().column()
         self.best_epoch = Cell(MAX(self.best))
 
     def epochs_needed(self) -> Expr:
@@ -54,8 +51,8 @@ class Training:
         return COUNTIF(self.repeats, 1) > 1
 
     def draw(self, book: LessonBook, titles: list[str]) -> None:
-        steps, numbers = self.steps, counting(len(self.steps))
-        errors = Cells.column(step.error for step in steps)
+        steps, numbers = self.steps, counting(len(self.wanted))
+        errors = steps.error.column()
         book.highlight(errors, lambda index: errors[index].differs(0), theme.BAD)
         book.page(
             _("Training"),
@@ -71,11 +68,11 @@ class Training:
                 (_("Sample"), self.step_samples),
                 ([f"x\n{title}" for title in titles], self.inputs),
                 ([f"w\n{title}" for title in titles], self.weights),
-                (_("Sum") + "\nΣ x·w", [step.total for step in steps]),
-                (_("Output") + "\no", [step.output for step in steps]),
+                (_("Sum") + "\nΣ x·w", steps.total.column()),
+                (_("Output") + "\no", steps.output.column()),
                 (_("Wanted") + "\nd", self.wanted),
                 (_("Error") + "\ne = d − o", errors),
-                ([f"Δw\n{title}" for title in titles], [cell for step in steps for cell in step.changes]),
+                ([f"Δw\n{title}" for title in titles], steps.changes.grid()),
             ),
             freeze_above=numbers[0],
         )
@@ -99,7 +96,7 @@ class Training:
         )
 
 
-def _count_right(features: Cells, weights: Cells, controls: Controls) -> Expr:
+def _count_right(features: Cells, controls: Controls, *weights: Expr) -> Expr:
     *slopes, bias = weights
     sums = sum((column * slope for column, slope in zip(features.columns, slopes, strict=True)), start=bias)
     # The same test as `fires`; not every engine can ROUND a whole column at once.

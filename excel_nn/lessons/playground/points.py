@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from excel_nn.lessons.common.page import LessonBook, counting, note, running_total
 from excel_nn.lessons.common.samples import MEASUREMENT
+from excel_nn.lessons.common.scaling import Standard
 from excel_nn.lessons.multilayer.passes import FORWARD
 from excel_nn.locales import _
-from excel_nn.models.scaling import LEAST_RANGE
 from excel_nn.models.toy_data import SHAPES, toy_points
 from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Rule, theme
 from excel_nn.sheet.functions import (
@@ -21,7 +21,6 @@ from excel_nn.sheet.functions import (
     MATCH,
     MOD,
     OR,
-    SQRT,
     SUM,
     SUMPRODUCT,
 )
@@ -87,20 +86,11 @@ class Points:
     def _standardise(self) -> None:
         """By the training points alone. Counted from the first of them, so that a large offset costs no digits."""
         *columns, self.t = self.raw.columns
-        self.origins = Cells.row(INDEX(column, MATCH(1, self.is_training, 0)) for column in columns)
-        offsets = [column - origin for column, origin in zip(columns, self.origins, strict=True)]
-        self.means = Cells.row((self.training_mean(each) for each in offsets), FORWARD)
-        self.deviations = Cells.row(
-            (SQRT(self.training_mean((each - mean) ** 2)) for each, mean in zip(offsets, self.means, strict=True)),
-            FORWARD,
-        )
-        self.spreads = Cells.row((IF(each > LEAST_RANGE, each, 1) for each in self.deviations), FORWARD)
+        firsts = (INDEX(column, MATCH(1, self.is_training, 0)) for column in columns)
+        self.standard = found = Standard(columns, [FORWARD] * 2, firsts, self.training_mean)
         self.x = Cells.grid(
             (
-                [
-                    (IF(used.equals(1), value - self.origins[axis], 0) - self.means[axis]) / self.spreads[axis]
-                    for axis, value in enumerate(pair)
-                ]
+                [found.of(IF(used.equals(1), found.counted(value, axis), 0), axis) for axis, value in enumerate(pair)]
                 for used, *pair in zip(self.used, *columns, strict=True)
             ),
             FORWARD,
@@ -143,10 +133,10 @@ class Points:
         statistics = Grid.fields(
             (_("Training"), self.training_count),
             (_("Test"), self.test_count),
-            (_("First point"), self.origins),
-            (_("Mean − first"), self.means),
-            (_("Std. deviation"), self.deviations),
-            (_("Divisor"), self.spreads),
+            (_("First point"), self.standard.origins),
+            (_("Mean − first"), self.standard.means),
+            (_("Std. deviation"), self.standard.deviations),
+            (_("Divisor"), self.standard.spreads),
         )
         sets = (
             Grid.table(([f"{name}\n{axis}" for axis in ("x1", "x2", "t")], cells))

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note, prompts, section
 from excel_nn.lessons.common.scatter import class_scatter
 from excel_nn.lessons.multilayer.descent import Descent
-from excel_nn.lessons.multilayer.passes import OUTPUT, WEIGHT, Forward, cross_entropy, predicted_class
+from excel_nn.lessons.multilayer.passes import OUTPUT, Forward, cross_entropy, predicted_class
 from excel_nn.lessons.multilayer.spec import RATE, activation_field, choice_field
 from excel_nn.lessons.playground.points import ROWS, Points
 from excel_nn.locales import _, number
 from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, theme
 from excel_nn.sheet.functions import IF, INT, MATCH
 from excel_nn.sheet.layout import Column, headers
+from excel_nn.tensor import Tensor, join, per_cell, sigmoid, tensor, vector
 
 if TYPE_CHECKING:
     from excel_nn.lessons.playground.spec import Playground
@@ -36,49 +36,37 @@ class PlaygroundSheets:
         self.start, self.net = spec.start_and_net(book)
         rate = book.input("learning_rate", spec.learning_rate, RATE, _("Learning rate"))
         self.shown_step = book.input("shown_step", spec.shown_step, Rule(0, spec.steps, whole=True), _("Step shown"))
-        draws = spec.draws().tolist()
-
-        def at_random(step: int) -> list[Cell]:
-            draw = Cell(draws[step], theme.INDEX.digits(3))
-            return [draw, Cell(MATCH(INT(draw * points.training_count) + 1, points.training_numbers, 0), theme.INDEX)]
-
-        self.descent = Descent(self.net, self.start, rate, [*points.x.columns, points.t], at_random, spec.steps)
+        draws = tensor(spec.draws()[:, np.newaxis]).kept(theme.INDEX.digits(3))
+        rows = per_cell(lambda draw: MATCH(INT(draw * points.training_count) + 1, points.training_numbers, 0), draws)
+        picking = join([draws, rows.kept(theme.INDEX)])
+        self.descent = descent = Descent(self.net, self.start, rate, [*points.x.columns, points.t], picking)
         book.name("standardised_points", points.x)
-        book.name("early_weights", Cells.grid(self.descent.weights[: EARLY_STEPS + 1]))
+        book.name("early_weights", descent.weights[: EARLY_STEPS + 1].grid())
         book.name("point_classes", points.t)
-        book.name("step_rows", Cells.column(self.descent.picks))
-        self.shown = book.name("shown_weights", Cells.row(self.descent.after(self.shown_step), WEIGHT))
-        self.passes = self._passes(self.shown, points.x)
-        answers = (
-            IF(used.equals(1), predicted_class(each.total), "")
-            for used, each in zip(points.used, self.passes, strict=True)
-        )
-        self.predictions = book.name("predictions", Cells.column(answers, theme.RESULT))
+        book.name("step_rows", descent.picks.column())
+        x, shown = tensor(points.x), descent.after(self.shown_step)
+        self.shown = book.name("shown_weights", shown.row())
+        self.passes = Forward(self.net, shown, x, compact=True)
+        answers = vector(points.used).equals(1).where(predicted_class(self.passes.total), "")
+        self.predictions = book.name("predictions", answers.kept(theme.RESULT).column())
         is_right, look = self.predictions.equals(points.t), theme.ANSWER.percent()
         book.name("training_accuracy", Cell(points.training_mean(is_right), look))
         book.name("test_accuracy", Cell(points.test_mean(is_right), look))
 
         self.steps = Cells.column(spec.checkpoints(), theme.INDEX)
-        self.checks = [self._passes(self.descent.weights[step], points.x) for step in spec.checkpoints()]
-        self.each_loss = [
-            Cells.column((cross_entropy(each.total, t) for each, t in zip(passes, points.t, strict=True)), OUTPUT)
-            for passes in self.checks
-        ]
+        self.checks = Forward(self.net, descent.weights[spec.checkpoints()], x, compact=True)
+        self.each_loss = cross_entropy(self.checks.total, vector(points.t)).kept(OUTPUT).T.grid().columns
         self.losses = book.name("losses", Cells.column(map(points.training_mean, self.each_loss), OUTPUT))
         self.test_losses = book.name("test_losses", Cells.column(map(points.test_mean, self.each_loss), OUTPUT))
 
         edge = np.linspace(-MAP_EDGE, MAP_EDGE, TILES).round(6).tolist()
         self.places = Cells.grid(([across, up] for up in edge[::-1] for across in edge), theme.INDEX.digits(1))
-        self.tile_passes = self._passes(self.shown, self.places)
+        self.tile_passes = Forward(self.net, shown, tensor(self.places), compact=True)
         look = replace(theme.TILE, format='[>0.5]"1";"0"')
-        self.tiles = book.name("decision_map", Cells((sigmoid(each.total) for each in self.tile_passes), TILES, look))
+        self.tiles = book.name("decision_map", sigmoid(self.tile_passes.total).reshape(TILES, TILES).kept(look).grid())
 
-    def _passes(self, weights: Cells, inputs: Cells) -> list[Forward]:
-        return [Forward(self.net, weights, x, compact=True) for x in inputs.rows]
-
-    def _forward_columns(self, passes: list[Forward], heading: str = "") -> Column:
-        titles = [f"{heading}{name}" for name in self.net.forward_names(compact=True)]
-        return titles, [cell for each in passes for cell in each.cells]
+    def _forward_columns(self, cells: Tensor, heading: str = "") -> Column:
+        return [f"{heading}{name}" for name in self.net.forward_names(compact=True)], cells.row()
 
     def _map(self) -> Block:
         tiles = self.tiles
@@ -169,7 +157,7 @@ class PlaygroundSheets:
             Beside(
                 Grid.table(
                     *points.columns(),
-                    self._forward_columns(self.passes),
+                    self._forward_columns(self.passes.cells),
                     (_("Answer"), self.predictions),
                     (_("Marker"), marks),
                 ),
@@ -184,16 +172,16 @@ class PlaygroundSheets:
             _("The weights after the step shown, and then a row for each tile."),
             Grid([headers(self.net.weight_names), self.shown]),
             Gap(),
-            Grid.table((["x1", "x2"], self.places), self._forward_columns(self.tile_passes)),
+            Grid.table((["x1", "x2"], self.places), self._forward_columns(self.tile_passes.cells)),
         )
         curve = Grid.table((_("Steps"), self.steps), (_("Training"), self.losses), (_("Test"), self.test_losses))
         chart_page(book, Beside(curve, scatter.workings))
 
     def _draw_losses(self) -> None:
         columns: list[Column] = [(_("Row"), rows := counting(ROWS))]
-        for step, passes, losses in zip(self.spec.checkpoints(), self.checks, self.each_loss, strict=True):
+        for index, (step, losses) in enumerate(zip(self.spec.checkpoints(), self.each_loss, strict=True)):
             heading = _("Step {number}").format(number=step) + "\n"
-            columns += [self._forward_columns(passes, heading), (heading + _("Loss"), losses)]
+            columns += [self._forward_columns(self.checks.cells[index], heading), (heading + _("Loss"), losses)]
         self.book.page(
             _("Loss"),
             _("The loss of every point, at a few moments of training"),

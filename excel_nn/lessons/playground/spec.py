@@ -12,7 +12,7 @@ from excel_nn.lessons.common.samples import PER_SAMPLE, Measurement
 from excel_nn.lessons.multilayer.spec import RATE, Target, TrainingLesson, classes, vouched
 from excel_nn.lessons.playground.points import EVERY_TEST, FEWEST_ROWS, ROWS
 from excel_nn.lessons.playground.sheets import CHECKPOINTS, EARLY_STEPS, MAP_EDGE, TILES, PlaygroundSheets
-from excel_nn.models import Floats, network
+from excel_nn.models import Floats, activations
 from excel_nn.models.multilayer import Architecture, binary_cross_entropy
 from excel_nn.models.scaling import scale
 from excel_nn.models.toy_data import SHAPES, toy_points
@@ -101,7 +101,7 @@ class Playground(TrainingLesson):
                 "predictions": predictions,
                 "training_accuracy": is_right[~is_test].mean(),
                 "test_accuracy": is_right[is_test].mean(),
-                "decision_map": network.sigmoid(net.sums(shown, tiles)),
+                "decision_map": activations.sigmoid(net.sums(shown, tiles)),
             }
 
         return vouched(train, results_of, stepwise="early_weights")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import reduce
 
-from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.locales import _, number
 from excel_nn.models.sigmoids.curve import LOG_OF_ZERO, Curve
 from excel_nn.sheet import Cell, Cells, Expr
 from excel_nn.sheet.functions import IF, LN, SQRT, SUMSQ
 from excel_nn.sheet.places import DOWN
 from excel_nn.sheet.rendering import render
+from excel_nn.tensor.activations import sigmoid_formula
 
 Term = Expr | float
 
@@ -24,7 +24,7 @@ def _plus(left: Expr, right: Term) -> Expr:
 
 
 def one_sigmoid(position: Expr, c1: Term, c2: Term, c3: Term) -> Expr:
-    return sigmoid(c2 * _plus(position, c3), c1)
+    return sigmoid_formula(c2 * _plus(position, c3), c1)
 
 
 def curve_at(position: Expr, rows: Iterable[Iterable[Term]], baseline: Term) -> Expr:

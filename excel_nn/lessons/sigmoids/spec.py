@@ -10,7 +10,7 @@ from excel_nn.errors import InputError
 from excel_nn.lessons.common.lesson import TOLERANCE, FromTable, Inputs, Lesson, Results, Within, obeying
 from excel_nn.lessons.common.samples import Heading
 from excel_nn.models import Floats
-from excel_nn.models.network import sigmoid
+from excel_nn.models.activations import sigmoid
 from excel_nn.models.sigmoids.curve import MAX_SIGMOIDS, Curve, positions
 from excel_nn.models.sigmoids.fit import LARGEST_NUMBER, usable_positions
 from excel_nn.sheet import Rule

@@ -1,42 +1,24 @@
-"""Each family of training as a sheet of formulas."""
+"""Gradient descent and random search, each as a sheet of formulas."""
 
 from excel_nn.lessons.common.page import LessonBook, note
-from excel_nn.lessons.multilayer.passes import OUTPUT, WEIGHT, Backward, safe_rate, updated
-from excel_nn.lessons.trainers.task import Evaluation, Outcome, Task
+from excel_nn.lessons.multilayer.passes import OUTPUT, WEIGHT, Backward, safe_rates, updated
+from excel_nn.lessons.trainers.task import DRAW, Outcome, Task, in_row, labelled
 from excel_nn.locales import _
 from excel_nn.models import Floats
-from excel_nn.models.trainers import Luck
-from excel_nn.sheet import Beside, Cell, Cells, Expr, Grid, theme
-from excel_nn.sheet.functions import IF, INDEX, MATCH, MIN, SMALL
-from excel_nn.sheet.layout import Item, headers
+from excel_nn.sheet import Cell, Cells, Grid, theme
+from excel_nn.sheet.functions import MATCH
+from excel_nn.sheet.layout import headers
+from excel_nn.tensor import blank, join, tensor, vector
 
-_DRAW = theme.INDEX.digits(2)
 _KEPT = theme.RESULT.digits(3)
 
 
-def _copied(weights: Cells, look: theme.Look = WEIGHT) -> Cells:
-    return Cells.row(Cell(weight, look) for weight in weights)
-
-
-def _labelled(kind: str, names: list[str]) -> list[str]:
-    return [f"{kind}\n{name}" for name in names]
-
-
-def _sums_in_row(evaluations: list[Evaluation], row: Cell) -> list[Expr]:
-    by_sample = zip(*([each.total for each in evaluation.passes] for evaluation in evaluations), strict=True)
-    return [INDEX(Cells.column(totals), row) for totals in by_sample]
-
-
 def gradient_sheet(book: LessonBook, task: Task, rate: Cell, steps: int) -> Outcome:
-    weights, evaluations = [_copied(task.start)], [task.evaluate(task.start, to_compare=False)]
-    backward_cells: list[list[Cell]] = []
-    for _step in range(steps):
-        backward = [Backward(each, t) for each, t in zip(evaluations[-1].passes, task.targets, strict=True)]
-        gradients = [task.mean(list(terms)) for terms in zip(*(each.gradients for each in backward), strict=True)]
-        step_rate = safe_rate(weights[-1], rate)
-        backward_cells.append([*(cell for each in backward for cell in each.cells), step_rate])
-        weights.append(updated(weights[-1], step_rate, gradients))
-        evaluations.append(task.evaluate(weights[-1], to_compare=False))
+    weights = blank(steps + 1, len(task.start), look=WEIGHT)
+    stepping, last = (task.evaluate(part, to_compare=False) for part in (weights[:-1], weights[-1:]))
+    backward, rates = Backward(stepping.passes, vector(task.targets)), safe_rates(weights[:-1], rate)
+    weights[0].fill(vector(task.start))
+    weights[1:].fill(updated(weights[:-1], rates, backward.gradients / len(task.targets)))
     counts = Cells.column(range(1, 2 * steps + 2, 2), theme.INDEX)
     titles = [
         _("Evaluations"),
@@ -45,7 +27,12 @@ def gradient_sheet(book: LessonBook, task: Task, rate: Cell, steps: int) -> Outc
         *task.per_sample(task.net.backward_names()),
         _("Rate"),
     ]
-    rows = zip(counts, weights, evaluations, [*backward_cells, []], strict=True)
+    rows = [
+        *join([tensor(counts)[:-1], weights[:-1], stepping.cells, backward.cells.reshape(steps, -1), rates])
+        .grid()
+        .rows,
+        join([tensor(counts)[-1:], weights[-1:], last.cells]).row(),
+    ]
     book.page(
         _("Gradient"),
         _("Gradient descent"),
@@ -56,34 +43,27 @@ def gradient_sheet(book: LessonBook, task: Task, rate: Cell, steps: int) -> Outc
                 "The backward pass counts as an evaluation too."
             )
         ),
-        Grid([headers(titles), *([count, *row, *evaluation.cells, *back] for count, row, evaluation, back in rows)]),
+        Grid([headers(titles), *rows]),
         freeze_above=counts[0],
     )
-    losses = Cells.column(each.loss for each in evaluations)
-    return Outcome(Cells.grid(weights), counts, losses, [each.total for each in evaluations[-1].passes])
+    return Outcome(weights.grid(), counts, join([stepping.losses, last.losses]).column(), last.passes.total[0])
 
 
 def random_search_sheet(book: LessonBook, task: Task, size: Cell, moves: Floats) -> Outcome:
-    tries = [_copied(task.start)]
-    evaluations = [task.evaluate(tries[0])]
-    kept, losses = [_copied(tries[0], _KEPT)], [Cell(evaluations[0].loss, OUTPUT.digits(4))]
-    verdicts, draws = [Cell(1, theme.INDEX)], [Cells.row(move, _DRAW) for move in moves.tolist()]
-    for move in draws:
-        tries.append(Cells.row((weight + size * draw for weight, draw in zip(kept[-1], move, strict=True)), WEIGHT))
-        evaluations.append(task.evaluate(tries[-1]))
-        verdicts.append(Cell(IF(evaluations[-1].loss < losses[-1], 1, 0), theme.INDEX))
-        is_better = verdicts[-1].equals(1)
-        kept.append(Cells.row((IF(is_better, new, old) for new, old in zip(tries[-1], kept[-1], strict=True)), _KEPT))
-        losses.append(Cell(IF(is_better, evaluations[-1].loss, losses[-1]), losses[0].look))
-    counts, better, best = (
-        Cells.column(range(1, len(tries) + 1), theme.INDEX),
-        Cells.column(verdicts),
-        Cells.column(losses),
-    )
+    count, draws = len(moves) + 1, tensor(moves).kept(DRAW)
+    tries, kept = (blank(count, len(task.start), look=look) for look in (WEIGHT, _KEPT))
+    losses, verdicts = blank(count, look=OUTPUT.digits(4)), blank(count, look=theme.INDEX)
+    evaluation, is_better = task.evaluate(tries), verdicts[1:].equals(1)
+    tries.fill(join([tensor(task.start), kept[:-1] + tensor(size) * draws], axis=0))
+    verdicts.fill(join([tensor(1)[None], evaluation.losses[1:] < losses[:-1]]))
+    kept.fill(join([tries[:1], is_better[:, None].where(tries[1:], kept[:-1])], axis=0))
+    losses.fill(join([evaluation.losses[:1], is_better.where(evaluation.losses[1:], losses[:-1])]))
+    counts, better, best = Cells.column(range(1, count + 1), theme.INDEX), verdicts.column(), losses.column()
     book.highlight(better, lambda index: better[index].equals(1), theme.STANDOUT)
-    names, winner = task.net.weight_names, Cell(MATCH(losses[-1], best, 0))
-    titles = [_("Evaluations"), _("Better?"), _("Best\nloss"), *_labelled(_("Try"), names), *task.titles()]
-    rows = zip(counts, better, best, tries, evaluations, kept, [[], *draws], strict=True)
+    names, winner = task.net.weight_names, Cell(MATCH(best[-1], best, 0))
+    titles = [_("Evaluations"), _("Better?"), _("Best\nloss"), *labelled(_("Try"), names), *task.titles()]
+    table = join([tensor(counts), verdicts[:, None], losses[:, None], tries, evaluation.cells, kept])
+    rows = zip(table.grid().rows, [[], *map(list, draws.grid().rows)], strict=True)
     book.page(
         _("Random search"),
         _("Random search"),
@@ -92,93 +72,10 @@ def random_search_sheet(book: LessonBook, task: Task, size: Cell, moves: Floats)
         Grid.fields((_("Best row"), winner)),
         Grid(
             [
-                headers([*titles, *_labelled(_("Best"), names), *_labelled(_("Draw"), names)]),
-                *(
-                    [n, verdict, loss, *tried, *evaluation.cells, *keep, *draw]
-                    for n, verdict, loss, tried, evaluation, keep, draw in rows
-                ),
+                headers([*titles, *labelled(_("Best"), names), *labelled(_("Draw"), names)]),
+                *([*row, *draw] for row, draw in rows),
             ]
         ),
         freeze_above=counts[0],
     )
-    return Outcome(Cells.grid(kept), counts, best, _sums_in_row(evaluations, winner))
-
-
-class _Generation:
-    def __init__(self, task: Task, members: list[Cells], origins: list[list[Item]], draws: list[list[Cell]]) -> None:
-        self.members, self.origins, self.draws = members, origins, draws
-        self.evaluations = [task.evaluate(member) for member in members]
-        self.losses = Cells.column(each.loss for each in self.evaluations)
-        self.numbers = Cells.column(range(1, len(members) + 1), theme.INDEX)
-
-    def _duel(self, first: Cell, second: Cell) -> Expr:
-        return IF(INDEX(self.losses, second) < INDEX(self.losses, first), second, first)
-
-    def children(self, task: Task, luck: Luck, settings: dict[str, Cell]) -> "_Generation":
-        genes = Cells.grid(self.members).columns
-        members, origins, draws = [], [], []
-        for number, rivals, *chances in zip(
-            self.numbers, (luck.rivals + 1).tolist(), *(each.tolist() for each in luck[1:]), strict=True
-        ):
-            duels = [Cells.row(pair, theme.INDEX) for pair in rivals]
-            crossing, mutating, noise = (Cells.row(each, _DRAW) for each in chances)
-            is_elite = number <= settings["elite"]
-            mother = Cell(
-                IF(is_elite, MATCH(SMALL(self.losses, number), self.losses, 0), self._duel(*duels[0])), theme.CORRECTION
-            )
-            father = Cell(IF(is_elite, mother, self._duel(*duels[1])), theme.CORRECTION)
-            size = Cell(IF(is_elite, 0, settings["mutation_size"]), theme.CORRECTION)
-            child = (
-                INDEX(gene, IF(cross < settings["crossover"], father, mother))
-                + IF(chance < settings["mutation_rate"], size * draw, 0)
-                for gene, cross, chance, draw in zip(genes, crossing, mutating, noise, strict=True)
-            )
-            members.append(Cells.row(child, WEIGHT))
-            origins.append([mother, father, size])
-            draws.append([*duels[0], *duels[1], *crossing, *mutating, *noise])
-        return _Generation(task, members, [list(each) for each in origins], draws)
-
-
-def genetic_sheet(
-    book: LessonBook, task: Task, settings: dict[str, Cell], founders: Floats, fortunes: list[Luck]
-) -> Outcome:
-    members = [_copied(task.start), *(Cells.row(each, WEIGHT) for each in founders.tolist())]
-    count, names = len(members), task.net.weight_names
-    generations = [_Generation(task, members, [[None] * 3] * count, [[]] * count)]
-    for luck in fortunes:
-        generations.append(generations[-1].children(task, luck, settings))
-    counts = Cells.column(range(count, count * len(generations) + 1, count), theme.INDEX)
-    best = Cells.column((MIN(each.losses) for each in generations), OUTPUT.digits(4))
-    winner = Cell(MATCH(best[-1], generations[-1].losses, 0))
-    titles = [_("Generation"), "№", _("Mother"), _("Father"), _("Mutation\nsize"), *names, *task.titles()]
-    titles += [*_labelled(_("Duel"), ["1", "1", "2", "2"]), *_labelled(_("Crossover"), names)]
-    titles += [*_labelled(_("Mutation"), names), *_labelled(_("Draw"), names)]
-    rows: list[list[Item]] = [
-        [Cell(age, theme.INDEX if age % 2 else theme.HEADER), number, *origin, *member, *evaluation.cells, *draws]
-        for age, each in enumerate(generations, 1)
-        for number, origin, member, evaluation, draws in zip(
-            each.numbers, each.origins, each.members, each.evaluations, each.draws, strict=True
-        )
-    ]
-    book.page(
-        _("Genetic"),
-        _("A genetic algorithm"),
-        _(
-            "The best few, the elite, pass on unchanged. "
-            "Every other child has two parents, each the winner of a duel in the generation above."
-        ),
-        note(
-            _(
-                "Each weight comes from the mother or, by crossover, from the father, and may then mutate. "
-                "The fixed random numbers are on the far right."
-            )
-        ),
-        Beside(
-            Grid([headers(titles), *rows]),
-            Grid.table((_("Evaluations"), counts), (_("Best\nloss"), best)),
-            Grid.table((_("Best row"), winner)),
-        ),
-        freeze_above=generations[0].numbers[0],
-    )
-    history = Cells.grid(member for each in generations for member in each.members)
-    return Outcome(history, counts, best, _sums_in_row(generations[-1].evaluations, winner))
+    return Outcome(kept.grid(), counts, best, in_row(evaluation.passes.total, winner))

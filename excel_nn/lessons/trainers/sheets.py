@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from excel_nn.lessons.common.neurons import sigmoid
 from excel_nn.lessons.common.page import LessonBook, legend, note, prompts, section
 from excel_nn.lessons.multilayer.passes import OUTPUT, predicted_class
 from excel_nn.lessons.multilayer.spec import RATE, TARGET, VALUE, activation_field
-from excel_nn.lessons.trainers.families import genetic_sheet, gradient_sheet, random_search_sheet
+from excel_nn.lessons.trainers.families import gradient_sheet, random_search_sheet
+from excel_nn.lessons.trainers.genetic import genetic_sheet
 from excel_nn.lessons.trainers.task import Task
 from excel_nn.locales import _
 from excel_nn.sheet import Axis, Beside, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, theme
 from excel_nn.sheet.functions import SUMPRODUCT
 from excel_nn.sheet.layout import Item, headers
+from excel_nn.tensor import sigmoid
 
 if TYPE_CHECKING:
     from excel_nn.lessons.trainers.spec import Trainers
@@ -51,8 +52,8 @@ class TrainersSheets:
         for (name, outcome), label, style in zip(self.outcomes.items(), labels, styles, strict=True):
             book.name(f"{name}_weights", outcome.history)
             book.name(f"{name}_losses", outcome.losses)
-            outputs.append(book.name(f"{name}_outputs", Cells.column(map(sigmoid, outcome.sums), OUTPUT)))
-            predictions.append(book.name(f"{name}_predictions", Cells.column(map(predicted_class, outcome.sums))))
+            outputs.append(book.name(f"{name}_outputs", sigmoid(outcome.sums).kept(OUTPUT).column()))
+            predictions.append(book.name(f"{name}_predictions", predicted_class(outcome.sums).kept().column()))
             series.append(Series(label, outcome.evaluations, outcome.losses, *style, size=6))
         final = (Cell(outcome.losses[-1], theme.ANSWER.digits(3)) for outcome in self.outcomes.values())
         right = Cells.row((SUMPRODUCT(each.equals(task.targets) * 1) for each in predictions), theme.ANSWER)

@@ -10,7 +10,7 @@ from excel_nn.lessons.common.page import LessonBook
 from excel_nn.lessons.common.samples import PER_SAMPLE
 from excel_nn.lessons.multilayer.spec import RATE, Pair, Target, TrainingLesson, classes, vouched
 from excel_nn.lessons.trainers.sheets import SHARE, SIZE, TrainersSheets
-from excel_nn.models import Floats, network
+from excel_nn.models import Floats, activations
 from excel_nn.models.multilayer import binary_cross_entropy
 from excel_nn.models.trainers import DECIMALS, Breeding, Luck, breed, descend, search_randomly
 from excel_nn.sheet import Rule
@@ -67,7 +67,7 @@ class Trainers(TrainingLesson):
             found = {
                 "weights": history,
                 "losses": losses,
-                "outputs": network.sigmoid(sums),
+                "outputs": activations.sigmoid(sums),
                 "predictions": classes(sums),
             }
             return {f"{trainer}_{name}": values for name, values in found.items()}

@@ -1,26 +1,36 @@
 """The task that all three trainers share, and what each reports of itself."""
 
 from dataclasses import dataclass
-from functools import reduce
-from operator import add
 
 from excel_nn.lessons.multilayer.passes import OUTPUT, Forward, Net, cross_entropy
 from excel_nn.locales import _
 from excel_nn.models.trainers import DECIMALS
-from excel_nn.sheet import Cell, Cells, Expr
-from excel_nn.sheet.functions import ROUND
+from excel_nn.sheet import Cell, Cells, theme
+from excel_nn.sheet.functions import INDEX, ROUND
+from excel_nn.tensor import Tensor, join, per_cell, tensor, vector
+
+DRAW = theme.INDEX.digits(2)
+
+
+def labelled(kind: str, names: list[str]) -> list[str]:
+    return [f"{kind}\n{name}" for name in names]
 
 
 @dataclass
 class Evaluation:
-    """One set of weights, tried on every sample."""
+    """Sets of weights, each tried on every sample."""
 
-    passes: list[Forward]
-    loss: Cell
+    passes: Forward
+    losses: Tensor
 
     @property
-    def cells(self) -> list[Cell]:
-        return [self.loss, *(cell for each in self.passes for cell in each.cells)]
+    def cells(self) -> Tensor:
+        return join([self.losses[..., None], self.passes.cells.reshape(*self.losses.shape, -1)])
+
+
+def in_row(table: Tensor, row: Cell) -> Tensor:
+    """The row that a cell picks, as formulas."""
+    return join([tensor(INDEX(column, row))[None] for column in table.grid().columns])
 
 
 @dataclass
@@ -30,14 +40,11 @@ class Task:
     targets: Cells
     start: Cells
 
-    def mean(self, terms: list[Expr]) -> Expr:
-        return reduce(add, terms) / len(terms)
-
-    def evaluate(self, weights: Cells, to_compare: bool = True) -> Evaluation:
+    def evaluate(self, weights: Tensor, to_compare: bool = True) -> Evaluation:
         """A loss that is to be compared is rounded, so that its last digit never decides."""
-        passes = [Forward(self.net, weights, x, compact=True) for x in self.samples.rows]
-        loss = self.mean([cross_entropy(each.total, t) for each, t in zip(passes, self.targets, strict=True)])
-        return Evaluation(passes, Cell(ROUND(loss, DECIMALS) if to_compare else loss, OUTPUT.digits(4)))
+        passes = Forward(self.net, weights, tensor(self.samples), compact=True)
+        losses = cross_entropy(passes.total, vector(self.targets)).mean(-1)
+        return Evaluation(passes, (per_cell(ROUND, losses, DECIMALS) if to_compare else losses).kept(OUTPUT.digits(4)))
 
     def per_sample(self, names: list[str]) -> list[str]:
         return [f"{_('Sample')} {number}\n{name}" for number in range(1, len(self.targets) + 1) for name in names]
@@ -53,4 +60,4 @@ class Outcome:
     history: Cells
     evaluations: Cells
     losses: Cells
-    sums: list[Expr]
+    sums: Tensor

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from excel_nn.models import Floats
-from excel_nn.models.network import sigmoid
+from excel_nn.models.activations import sigmoid
 
 MAX_SIGMOIDS = 8
 # Stands for ln 0. Unlike infinity it can be multiplied by zero, and a cell can hold it.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from excel_nn.models import Floats
-from excel_nn.models.network import sigmoid
+from excel_nn.models.activations import sigmoid
 from excel_nn.models.sigmoids.curve import Curve, Units, measured
 from excel_nn.models.sigmoids.polish import FARTHEST_SIGNAL
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from excel_nn.models import Floats
-from excel_nn.models.network import sigmoid
+from excel_nn.models.activations import sigmoid
 from excel_nn.models.sigmoids.curve import Curve, Units, coefficient_count, measured
 
 RATE = 0.2

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from excel_nn.models import Floats
-from excel_nn.models.network import sigmoid
+from excel_nn.models.activations import sigmoid
 from excel_nn.models.sigmoids.curve import Curve, measured
 
 # A point with a smaller signal than this lies between 1% and 99% of the rise.
