@@ -21,9 +21,12 @@ class Cone:
         self, cell: Area, formulas: dict[Area, Formula], ends: dict[Area, str], constants: Mapping[Area, Value]
     ) -> None:
         self._cell, self.formulas, self.ends, self._constants = cell, formulas, ends, constants
-        self._dependencies = Dependencies(formulas)
         self.shapes = {formula.shape for formula in formulas.values()}
         self.reads = [area for formula in formulas.values() for area in formula.needs if area not in ends]
+
+    @cached_property
+    def _dependencies(self) -> Dependencies:
+        return Dependencies(self.formulas)
 
     def value(self, givens: Numbers, answers: Numbers) -> Value:
         if self._dependencies.circular:

@@ -16,7 +16,8 @@ _MOST_WORDS_IN_A_NAME = 5
 
 _NUMBERING = re.compile(r"^\d{1,4}([.)] ?| )(?=[^\W\d])")
 _NO_STUDENT = re.compile(
-    r"```\w*|.*\w:.*|points possible|(class|group|класс|группа) \d\w*|(class )?(list|roster)\b.*|.*\b(список|тізімі?)\b.*",
+    r"```\w*|.*\w:.*|points possible|(class|group|класс|группа) \d\w*"
+    r"|(class )?(list|roster)\b.*|.*\b(список|тізімі?)\b.*",
     re.IGNORECASE,
 )
 
