@@ -15,9 +15,9 @@ from mutants import Mutant, mutants, refreshed, rewritten
 
 import excel_nn
 from excel_nn.engines import OpenBook
-from excel_nn.engines.formualizer_engine import FormualizerEngine
+from excel_nn.engines.formualizer.engine import FormualizerEngine
 from excel_nn.lessons.assembly import draw_lesson
-from excel_nn.specs import recorded_lesson
+from excel_nn.lessons.specs import recorded_lesson
 from excel_nn.xlsx import Package
 
 SHIPPED = Path(__file__).parent.parent / "workbooks" / "en"

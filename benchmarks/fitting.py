@@ -18,9 +18,9 @@ from curve_problems import KINDS, Floats, draw, least_rss
 
 import excel_nn
 from excel_nn import Curve, fit_sigmoids
+from excel_nn.curves import trial
 from excel_nn.engines import OpenBook
-from excel_nn.engines.formualizer_engine import FormualizerEngine
-from excel_nn.models.sigmoids import trial
+from excel_nn.engines.formualizer.engine import FormualizerEngine
 from excel_nn.xlsx import Package
 
 # The least known sums of squares for 1, 2, ... sigmoids, from heavy SciPy multi-starts. Each file is a CSV with a

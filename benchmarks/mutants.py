@@ -10,8 +10,8 @@ from typing import NamedTuple
 from lxml import etree
 from openpyxl.formula.tokenizer import Token, Tokenizer
 
+from excel_nn.basics.errors import InputError
 from excel_nn.engines import OpenBook, start
-from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.package import MAIN
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from excel_nn.lessons.common.lesson import Cellwise, Results
-from excel_nn.models.toy_data import SHAPES
-from excel_nn.specs import Source
+from excel_nn.lessons.specs import Source
+from excel_nn.reference.toy_data import SHAPES
+from excel_nn.teaching.lesson import Cellwise, Results
 
 SEEDS = range(50)
 

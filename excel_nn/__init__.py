@@ -3,24 +3,24 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from excel_nn.catalog import list_templates, new
-from excel_nn.errors import InputError, VerificationError
+from excel_nn.basics.errors import InputError, VerificationError
 
 if TYPE_CHECKING:
-    from excel_nn.building import Built, build, build_all
+    from excel_nn.api.building import Built, build, build_all
+    from excel_nn.api.exporting import from_sklearn
+    from excel_nn.api.fitting import Fitted, fit
+    from excel_nn.api.live_fitting import Trained, live
+    from excel_nn.api.running import Workbook, open_workbook, run
+    from excel_nn.catalog import list_templates, new
     from excel_nn.checking import Checked, Counts, check, check_all
     from excel_nn.checking.summary import write_junit
     from excel_nn.classroom.assigning import Assigned, assign
     from excel_nn.classroom.grading import grade
     from excel_nn.classroom.marks import Graded
-    from excel_nn.exporting import from_sklearn
-    from excel_nn.fitting import Fitted, fit
-    from excel_nn.live_fitting import Trained, live
-    from excel_nn.models.sigmoids.curve import Curve
-    from excel_nn.models.sigmoids.fit import Fit, fit_sigmoids
-    from excel_nn.models.sigmoids.uncertainty import Estimate, Jump
-    from excel_nn.problems import Problem
-    from excel_nn.running import Workbook, open_workbook, run
+    from excel_nn.curves.curve import Curve
+    from excel_nn.curves.fit import Fit, fit_sigmoids
+    from excel_nn.curves.uncertainty import Estimate, Jump
+    from excel_nn.teaching.problems import Problem
 
 __all__ = [
     "Assigned",
@@ -57,20 +57,21 @@ __all__ = [
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
-    "building": ("Built", "build", "build_all"),
+    "api.building": ("Built", "build", "build_all"),
+    "catalog": ("list_templates", "new"),
     "checking": ("Checked", "Counts", "check", "check_all"),
     "checking.summary": ("write_junit",),
     "classroom.assigning": ("Assigned", "assign"),
     "classroom.grading": ("grade",),
     "classroom.marks": ("Graded",),
-    "exporting": ("from_sklearn",),
-    "fitting": ("Fitted", "fit"),
-    "live_fitting": ("Trained", "live"),
-    "models.sigmoids.curve": ("Curve",),
-    "models.sigmoids.fit": ("Fit", "fit_sigmoids"),
-    "models.sigmoids.uncertainty": ("Estimate", "Jump"),
-    "problems": ("Problem",),
-    "running": ("Workbook", "open_workbook", "run"),
+    "api.exporting": ("from_sklearn",),
+    "api.fitting": ("Fitted", "fit"),
+    "api.live_fitting": ("Trained", "live"),
+    "curves.curve": ("Curve",),
+    "curves.fit": ("Fit", "fit_sigmoids"),
+    "curves.uncertainty": ("Estimate", "Jump"),
+    "teaching.problems": ("Problem",),
+    "api.running": ("Workbook", "open_workbook", "run"),
 }
 
 

@@ -7,6 +7,7 @@ import openpyxl
 from students import blanks
 
 import excel_nn
+from excel_nn.engines.libreoffice.link import installation
 
 KEY = "out-key.json"
 PERFECT = [
@@ -42,4 +43,6 @@ def kinds(hand_in):
 
 def convert(files, kind, folder="in"):
     profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
-    subprocess.run(["soffice", profile, "--headless", "--convert-to", kind, "--outdir", folder, *files], check=True)
+    subprocess.run(
+        [installation()[0], profile, "--headless", "--convert-to", kind, "--outdir", folder, *files], check=True
+    )

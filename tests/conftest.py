@@ -11,11 +11,12 @@ from support import CASES, ENGINE_NAMES
 from xlwings_over_libreoffice import Excel
 
 import excel_nn
-from excel_nn.engines import excel_calls, start
-from excel_nn.engines.excel_application import spare_other_excels_at_exit
-from excel_nn.engines.libreoffice_engine import LibreOfficeEngine
-from excel_nn.engines.libreoffice_link import installation
-from excel_nn.files import read_bytes, write_whole
+from excel_nn.basics.files import read_bytes, write_whole
+from excel_nn.engines import start
+from excel_nn.engines.excel import calls as excel_calls
+from excel_nn.engines.excel.application import spare_other_excels_at_exit
+from excel_nn.engines.libreoffice.engine import LibreOfficeEngine
+from excel_nn.engines.libreoffice.link import installation
 
 pytest_plugins = ["pytester"]
 spare_other_excels_at_exit()

@@ -11,17 +11,17 @@ import pytest
 from openpyxl.workbook.defined_name import DefinedName
 
 import excel_nn
-from excel_nn.comparison import compare
 from excel_nn.engines import ENGINES, OpenBook, start
-from excel_nn.engines.formualizer_engine import FormualizerEngine
-from excel_nn.engines.libreoffice_installation import bridge_environment
-from excel_nn.engines.libreoffice_link import installation
+from excel_nn.engines.formualizer.engine import FormualizerEngine
+from excel_nn.engines.libreoffice.installation import bridge_environment
+from excel_nn.engines.libreoffice.link import installation
 from excel_nn.lessons.assembly import draw_lesson
-from excel_nn.lessons.common.record import read_record
+from excel_nn.lessons.specs import recorded_lesson
 from excel_nn.sheet import Book, Sheet
 from excel_nn.sheet.rules import Anything
 from excel_nn.sheet.writing import write
-from excel_nn.specs import recorded_lesson
+from excel_nn.teaching.comparison import compare
+from excel_nn.teaching.record import read_record
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.package import MAIN, position
 from excel_nn.xlsx.storing import store
@@ -172,7 +172,7 @@ def cli(*arguments, **options):
 _CONNECT = """
 import os, sys
 sys.path.insert(0, sys.argv[1])
-from libreoffice_bridge import Calc
+from bridge import Calc
 calc = Calc(sys.argv[2])
 calc.connect()
 (book,) = calc.desktop.Components
@@ -197,7 +197,7 @@ os._exit(0)  # The bridge may crash while Python shuts down.
 def edited_in(libreoffice, package, script):
     """The script has the open document as `book`."""
     libreoffice.open(package)
-    arguments = [ROOT / "excel_nn" / "engines", libreoffice.link.connection]
+    arguments = [ROOT / "excel_nn" / "engines" / "libreoffice", libreoffice.link.connection]
     command = [installation()[1], "-sBc", _CONNECT + script + _FINISH, *arguments]
     subprocess.run(command, env=bridge_environment(), check=True)
     return libreoffice.saved()

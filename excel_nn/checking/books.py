@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from excel_nn.basics.child import Child
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import PathLike, read_bytes, several
 from excel_nn.checking.report import Checked, Counts, Request
-from excel_nn.child import Child
 from excel_nn.engines import engine_name
-from excel_nn.errors import InputError
-from excel_nn.files import PathLike, read_bytes, several
-from excel_nn.problems import Problem
+from excel_nn.teaching.problems import Problem
 
 _LONGEST_LIMIT = 1_000_000
 # Starting one takes longer than checking a small workbook, so they are kept for the next call.

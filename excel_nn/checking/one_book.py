@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.memory import collector_paused
 from excel_nn.checking.bench import Bench
 from excel_nn.checking.portability import lint
 from excel_nn.checking.report import Checked, Findings
 from excel_nn.checking.stored import Recalculation
 from excel_nn.engines.panel import has_libreoffice
-from excel_nn.errors import InputError
-from excel_nn.memory import collector_paused
-from excel_nn.problems import Problem
+from excel_nn.teaching.problems import Problem
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.contents import Contents
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from excel_nn.lessons.assembly import assemble
+from excel_nn.lessons.specs import recorded_lesson
 from excel_nn.locales import speaking
-from excel_nn.problems import Problem
 from excel_nn.sheet import Expr
 from excel_nn.sheet.formula import stored_number
 from excel_nn.sheet.placing import lay_out
 from excel_nn.sheet.shapes import texts_by_position
-from excel_nn.specs import recorded_lesson
+from excel_nn.teaching.problems import Problem
 from excel_nn.xlsx import Area, Package, Value
 from excel_nn.xlsx.alignment import Alignment
 from excel_nn.xlsx.closeness import same

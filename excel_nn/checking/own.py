@@ -7,18 +7,18 @@ from itertools import chain, islice
 
 import numpy as np
 
+from excel_nn.basics.errors import InputError
 from excel_nn.checking.bench import Bench
 from excel_nn.checking.original import Change, Original
 from excel_nn.checking.report import Counts, Findings, counted, first_few
 from excel_nn.checking.stored import Recalculation
 from excel_nn.checking.suspects import Suspects, blamed
 from excel_nn.checking.variation import Edits, as_built, attempts, bold_edits, mild_edits, slipped_edits
-from excel_nn.comparison import compare
 from excel_nn.engines import OpenBook, trust
 from excel_nn.engines.usage import Demands, usage
-from excel_nn.errors import InputError
-from excel_nn.lessons.common.lesson import UNVOUCHED, Results, Within
-from excel_nn.problems import Problem
+from excel_nn.teaching.comparison import compare
+from excel_nn.teaching.lesson import UNVOUCHED, Results, Within
+from excel_nn.teaching.problems import Problem
 from excel_nn.xlsx import Package, why_unevaluated
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.formula_text import Formula

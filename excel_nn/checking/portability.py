@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from excel_nn.checking.report import counted
 from excel_nn.engines.trust import IN_LESSONS
-from excel_nn.problems import Problem
+from excel_nn.teaching.problems import Problem
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.contents import DATA_TABLE, Contents
 from excel_nn.xlsx.formula_text import STRING, Formula, functions_in, has_table_reference

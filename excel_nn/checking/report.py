@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from excel_nn.problems import Problem
+from excel_nn.teaching.problems import Problem
 
 Outcome = Literal["pass", "fail", "undecided", "error"]
 

@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from excel_nn.basics.errors import InputError
 from excel_nn.checking.bench import Bench
 from excel_nn.checking.report import Counts, Findings, counted, first_few
 from excel_nn.engines import APPLICATIONS
 from excel_nn.engines.demands import Operands, is_answer
 from excel_nn.engines.panel import has_libreoffice
 from excel_nn.engines.trust import LIBREOFFICE
-from excel_nn.errors import InputError
-from excel_nn.problems import Problem, shown
+from excel_nn.teaching.problems import Problem, shown
 from excel_nn.xlsx import Area, CellError, Package, Value, why_unevaluated
 from excel_nn.xlsx.closeness import same
 from excel_nn.xlsx.contents import Contents
@@ -86,7 +86,7 @@ class Recalculation:
 
     def _judge(self, differing: set[Area]) -> dict[Area, Problem]:
         """The cells at which a difference starts, in dependency order."""
-        from excel_nn.engines.formulas_engine import Calculator
+        from excel_nn.engines.formulas.engine import Calculator
 
         formulas, stored = self._contents.formulas, self._contents.values
         calculator = Calculator(stored.get)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from lxml import etree
 
+from excel_nn.basics.errors import InputError, printable
+from excel_nn.basics.files import PathLike, read_bytes, write_whole
 from excel_nn.checking.report import Checked, counted, outcome_of
-from excel_nn.errors import InputError, printable
-from excel_nn.files import PathLike, read_bytes, write_whole
-from excel_nn.problems import Problem
+from excel_nn.teaching.problems import Problem
 
 _LONGEST_FORMULA_SHOWN = 300
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from excel_nn.checking.original import Change
 from excel_nn.engines import OpenBook
-from excel_nn.problems import Problem, shown
+from excel_nn.teaching.problems import Problem, shown
 from excel_nn.xlsx import Area, CellError, Value, why_unevaluated
 from excel_nn.xlsx.closeness import same
 from excel_nn.xlsx.formula_text import Formula, functions_in
@@ -34,7 +34,7 @@ class Suspects:
         """`is_trial` says that the engine is a quick one, not to be believed alone, and the inputs far-fetched."""
         if not self.open:
             return
-        from excel_nn.engines.formulas_engine import Calculator
+        from excel_nn.engines.formulas.engine import Calculator
 
         inputs_ok = "inputs_ok" not in book.package.names or book.values("inputs_ok") == [1]
         due = [change for change in self.open if inputs_ok or is_trial or not change.is_guarded]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from excel_nn.models import Floats
+from excel_nn.reference import Floats
 from excel_nn.sheet import Cells, Rule
 from excel_nn.sheet.book import Input
 from excel_nn.sheet.rules import Anything

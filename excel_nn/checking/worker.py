@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from excel_nn.basics.child import end_after, serve
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.memory import collect_seldom
 from excel_nn.checking.bench import Bench
 from excel_nn.checking.one_book import check_package
 from excel_nn.checking.report import Checked, Request
-from excel_nn.child import end_after, serve
-from excel_nn.errors import InputError
-from excel_nn.memory import collect_seldom
 from excel_nn.xlsx import Package
 
 SECONDS, FORMULAS_PER_FURTHER_SECOND = 60, 1000

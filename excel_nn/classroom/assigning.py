@@ -6,18 +6,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from excel_nn.basics.errors import InputError, VerificationError
+from excel_nn.basics.files import PathLike, write_whole
 from excel_nn.classroom.enrolling import enrol
 from excel_nn.classroom.key import Key, Student
 from excel_nn.classroom.worksheet import CODE, NAME, draw_worksheet
 from excel_nn.engines import OpenBook, start
-from excel_nn.errors import InputError, VerificationError
-from excel_nn.files import PathLike, write_whole
-from excel_nn.lessons.exercises import WITH_EXERCISES, Exercise, exercise_type
+from excel_nn.lessons import WITH_EXERCISES, exercise_type
+from excel_nn.lessons.specs import Source
 from excel_nn.locales import speaking
 from excel_nn.sheet.writing import write
-from excel_nn.specs import Source
 from excel_nn.tables import origin_of
 from excel_nn.tables.roster import read_roster
+from excel_nn.teaching.exercise import Exercise
 from excel_nn.xlsx import Package, Value
 from excel_nn.xlsx.seal import holds_work, seal
 from excel_nn.xlsx.storing import store

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 
 from excel_nn.classroom.form import Form
-from excel_nn.engines.formulas_engine import Calculator
-from excel_nn.lessons.exercises.exercise import TOLERANCE, Numbers
+from excel_nn.engines.formulas.engine import Calculator
 from excel_nn.tables.numbers import readings
 from excel_nn.tables.sources import tidy
+from excel_nn.teaching.exercise import TOLERANCE, Numbers
 from excel_nn.xlsx import Value
 
 # A number worked out by hand may be rounded to two decimals.

@@ -4,12 +4,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import read_bytes
 from excel_nn.classroom.key import Key
 from excel_nn.classroom.marks import Flag, HandIn, Mark, digest_of
 from excel_nn.classroom.senders import Names, labels_of
 from excel_nn.classroom.supervisor import SECONDS_PER_FILE, Findings, Supervisor
-from excel_nn.errors import InputError
-from excel_nn.files import read_bytes
 
 _TOO_HEAVY = f"it needs over {SECONDS_PER_FILE} seconds or too much memory"
 _CLUTTER = ("thumbs.db", "desktop.ini")

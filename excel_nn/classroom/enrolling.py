@@ -4,9 +4,9 @@ import secrets
 from string import ascii_uppercase
 from typing import Any
 
+from excel_nn.basics.errors import InputError, unknown
 from excel_nn.classroom.file_names import FileNames
 from excel_nn.classroom.key import Key, Student
-from excel_nn.errors import InputError, unknown
 from excel_nn.locales import LANGUAGES, language_code
 from excel_nn.tables import Origin
 from excel_nn.tables.roster import Pupil

@@ -8,8 +8,8 @@ from excel_nn.classroom.file_names import FileNames
 from excel_nn.classroom.key import Key
 from excel_nn.classroom.marks import WRONG_AT_A_TIE, Graded, HandIn, Mark, digest_of
 from excel_nn.classroom.wording import advice, status_name, tasks_of
-from excel_nn.lessons.exercises.exercise import Task
 from excel_nn.locales import _, number, speaking
+from excel_nn.teaching.exercise import Task
 
 
 def feedback_files(key: Key, graded: Graded) -> dict[Path, str]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import PathLike, lock_file, read_bytes, workbook_path, write_whole
 from excel_nn.classroom.feedback import is_untouched, signature
 from excel_nn.classroom.key import Key
 from excel_nn.classroom.late_work import with_edits
@@ -11,8 +13,6 @@ from excel_nn.classroom.marks import HandIn
 from excel_nn.classroom.marks_table import MarksTable
 from excel_nn.classroom.old_gradebook import recovered_record
 from excel_nn.classroom.record import Record, read_record
-from excel_nn.errors import InputError
-from excel_nn.files import PathLike, lock_file, read_bytes, workbook_path, write_whole
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work

@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Mapping
 
 from excel_nn.classroom.worksheet import draw_worksheet, hallmarks
-from excel_nn.lessons.exercises import Exercise
 from excel_nn.locales import speaking
 from excel_nn.sheet.placing import lay_out
 from excel_nn.sheet.shapes import texts_by_position
+from excel_nn.teaching.exercise import Exercise
 from excel_nn.xlsx import Area
 from excel_nn.xlsx.alignment import Alignment
 from excel_nn.xlsx.formula_text import Splitter

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from excel_nn.basics.errors import printable
 from excel_nn.classroom.key import Key
 from excel_nn.classroom.marks import POINTS, Graded, HandIn, Mark
 from excel_nn.classroom.record import Record, draw_record
 from excel_nn.classroom.wording import flag_text, status_name, tasks_of
 from excel_nn.engines import OpenBook, start
-from excel_nn.errors import printable
-from excel_nn.lessons.common.page import add_page, note
 from excel_nn.locales import _
 from excel_nn.sheet import Book, Cell, Cells, Gap, Grid, Text, theme
 from excel_nn.sheet.functions import AVERAGE, COUNT, IF, SUM
 from excel_nn.sheet.layout import Item, headers
 from excel_nn.sheet.writing import write
 from excel_nn.tables.sources import tidy
+from excel_nn.teaching.page import add_page, note
 from excel_nn.xlsx import Package
 
 _POINTS = replace(theme.NUMBER, width=40)

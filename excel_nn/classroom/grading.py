@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+from excel_nn.basics.errors import InputError, printable
+from excel_nn.basics.files import PathLike, several
 from excel_nn.classroom.collecting import files_in, marked
 from excel_nn.classroom.disputes import rows_of
 from excel_nn.classroom.feedback import feedback_files
@@ -15,8 +17,6 @@ from excel_nn.classroom.late_work import all_returned, with_teachers_work
 from excel_nn.classroom.marks import Graded, HandIn
 from excel_nn.classroom.record import Record
 from excel_nn.classroom.senders import Names
-from excel_nn.errors import InputError, printable
-from excel_nn.files import PathLike, several
 from excel_nn.locales import LANGUAGES, language_code, speaking
 from excel_nn.xlsx.seal import seal
 

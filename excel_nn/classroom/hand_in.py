@@ -5,8 +5,8 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from excel_nn.errors import InputError
-from excel_nn.files import read_bytes
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import read_bytes
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.opendocument import read_ods

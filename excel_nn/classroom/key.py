@@ -7,10 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from excel_nn.errors import InputError
-from excel_nn.files import read_text, write_whole
-from excel_nn.lessons.common.lesson import Language
-from excel_nn.lessons.exercises import WITH_EXERCISES, Exercise, exercise_type
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import read_text, write_whole
+from excel_nn.lessons import WITH_EXERCISES, exercise_type
+from excel_nn.teaching.exercise import Exercise
+from excel_nn.teaching.lesson import Language
 
 KEY_FORMAT = 1
 

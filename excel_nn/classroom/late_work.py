@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
+from excel_nn.basics.errors import InputError
 from excel_nn.classroom.key import Key
 from excel_nn.classroom.marks import Flag, HandIn, Mark
 from excel_nn.classroom.marks_table import Row
 from excel_nn.classroom.record import Record
-from excel_nn.errors import InputError
 
 
 def with_edits(record: Record, table: list[Row], label: str) -> Record:

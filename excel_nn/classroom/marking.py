@@ -14,7 +14,7 @@ from excel_nn.classroom.strays import Strays
 from excel_nn.classroom.workings import Cone, Workings
 from excel_nn.engines.trust import FORMULAS
 from excel_nn.engines.usage import usage
-from excel_nn.lessons.exercises.exercise import TOLERANCE, Numbers
+from excel_nn.teaching.exercise import TOLERANCE, Numbers
 from excel_nn.xlsx import Area, Value, why_unevaluated
 from excel_nn.xlsx.formula_text import functions_in
 

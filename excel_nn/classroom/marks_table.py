@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from excel_nn.basics.errors import InputError
 from excel_nn.classroom.by_hand import as_typed
-from excel_nn.errors import InputError
 from excel_nn.locales import LANGUAGES, _, speaking
 from excel_nn.tables.sources import entry_text, tidy
 from excel_nn.xlsx import Area

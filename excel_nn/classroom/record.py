@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from excel_nn.basics.errors import InputError
 from excel_nn.classroom.marks import HandIn
-from excel_nn.errors import InputError
 from excel_nn.sheet import Book, Cells, Grid, Sheet, theme
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.contents import Contents

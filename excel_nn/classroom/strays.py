@@ -5,7 +5,7 @@ from functools import cached_property
 from excel_nn.classroom.by_hand import TYPED_TOLERANCE, as_typed, is_formula_as_text, is_near
 from excel_nn.classroom.form import Form
 from excel_nn.classroom.workings import Cone, Workings
-from excel_nn.lessons.exercises.exercise import Numbers
+from excel_nn.teaching.exercise import Numbers
 from excel_nn.xlsx import Area, Value
 from excel_nn.xlsx.dependencies import CellSet
 

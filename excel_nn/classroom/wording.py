@@ -1,10 +1,9 @@
 """Marks and flags in words, in the language being spoken."""
 
 from excel_nn.classroom.marks import Flag, Status
-from excel_nn.lessons.exercises import Exercise
-from excel_nn.lessons.exercises.exercise import Task
-from excel_nn.lessons.exercises.paper import Paper
 from excel_nn.locales import _
+from excel_nn.teaching.exercise import Exercise, Task
+from excel_nn.teaching.paper import Paper
 
 
 def tasks_of(exercise: Exercise) -> dict[str, Task]:

@@ -1,7 +1,5 @@
-"""The process that opens hand-ins: a key and then a path on each line in, and what it finds, line by line, out."""
+"""The process that opens hand-ins."""
 
-import faulthandler
-import json
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,12 +8,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from formulas.functions import get_functions
-
+from excel_nn.basics.child import end_after, serve
+from excel_nn.basics.errors import InputError
 from excel_nn.classroom.examiner import Examiner
 from excel_nn.classroom.hand_in import open_hand_in
 from excel_nn.classroom.key import Key
-from excel_nn.errors import InputError
+from excel_nn.engines.formulas.calls import load_every_function
 from excel_nn.locales import LANGUAGES
 
 
@@ -42,33 +40,28 @@ def _limit(most_bytes: int) -> None:
 
 def _load_everything(examiner: Examiner) -> None:
     """All that is otherwise loaded when a file first needs it. SciPy comes with the rarer functions."""
-    get_functions()
+    load_every_function()
     import_module("openpyxl.formula.translate")
     for lang in LANGUAGES:
         examiner.form(lang)
 
 
-def _say(finding: dict[str, Any]) -> None:
-    # JSON in ASCII, and as bytes: no code page has a say.
-    sys.stdout.buffer.write(json.dumps(finding).encode() + b"\n")
-    sys.stdout.buffer.flush()
-
-
-def _serve() -> None:
-    orders = json.loads(sys.stdin.buffer.readline())
-    _limit(orders["memory"])
-    examiner = Examiner(Key.model_validate(orders["key"]))
-    if orders["load_everything"]:
-        _load_everything(examiner)
-    _say({})
-    for line in sys.stdin.buffer:
-        # Should the supervisor be killed, an endless formula must not run on. This timer needs no turn from Python.
-        faulthandler.dump_traceback_later(2 * orders["seconds"], exit=True)
-        for finding in _findings(examiner, Path(json.loads(line))):
-            _say(finding)
-        faulthandler.cancel_dump_traceback_later()
-        _say({})
+class _Marker:
+    def answer(self, question: dict[str, Any] | Path) -> Iterator[dict[str, Any]]:
+        """The first question is its orders, and each later one a file."""
+        if isinstance(question, dict):
+            _limit(question["memory"])
+            self._examiner, self._seconds = Examiner(Key.model_validate(question["key"])), question["seconds"]
+            if question["load_everything"]:
+                _load_everything(self._examiner)
+            return
+        end_after(self._seconds)
+        # A file on which the marking itself breaks down is left for review, as one that never ends is.
+        try:
+            yield from _findings(self._examiner, question)
+        except Exception:
+            sys.exit(1)
 
 
 if __name__ == "__main__":
-    _serve()
+    serve(_Marker().answer)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from excel_nn.classroom.copies import Copies
 from excel_nn.classroom.form import Places
-from excel_nn.engines.formulas_engine import CIRCULAR, Calculator
-from excel_nn.lessons.exercises.exercise import Numbers
+from excel_nn.engines.formulas.engine import CIRCULAR, Calculator
 from excel_nn.tables.sources import entry_text, tidy
+from excel_nn.teaching.exercise import Numbers
 from excel_nn.xlsx import Area, CellError, Value
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.dependencies import CellSet, Dependencies

@@ -1,10 +1,10 @@
 """The sheet that a student gets, and the same sheet solved."""
 
-from excel_nn.lessons.common.page import add_page, note
-from excel_nn.lessons.exercises import Exercise
-from excel_nn.lessons.exercises.paper import Paper
 from excel_nn.locales import _
 from excel_nn.sheet import Book, Cell, Gap, Text, theme
+from excel_nn.teaching.exercise import Exercise
+from excel_nn.teaching.page import add_page, note
+from excel_nn.teaching.paper import Paper
 
 NAME, CODE = "student_name", "variant_code"
 

@@ -6,7 +6,7 @@ import signal
 import sys
 
 from excel_nn import InputError, VerificationError
-from excel_nn.memory import collect_seldom
+from excel_nn.basics.memory import collect_seldom
 
 
 def main() -> None:

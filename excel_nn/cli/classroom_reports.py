@@ -7,9 +7,9 @@ from dataclasses import asdict
 from typer import echo
 
 from excel_nn import Assigned, Graded
+from excel_nn.basics.errors import printable
 from excel_nn.classroom.wording import flag_text
 from excel_nn.cli.reports import listed, show_json
-from excel_nn.errors import printable
 
 
 def show_assigned(assigned: Assigned, as_json: bool) -> None:

@@ -7,11 +7,11 @@ import typer
 from typer import Argument, Option
 
 import excel_nn
+from excel_nn.basics.progress import reporting_to
 from excel_nn.cli import reports
 from excel_nn.cli.progress import training_bar
 from excel_nn.cli.values import assignments
 from excel_nn.locales import LANGUAGES
-from excel_nn.progress import reporting_to
 
 app = typer.Typer(
     help="Neural networks in ordinary spreadsheet formulas, checked against NumPy.",

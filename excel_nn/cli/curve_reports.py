@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from typer import echo
 
 from excel_nn.cli.reports import show_json, show_left_out, show_rows_used
-from excel_nn.models.sigmoids.advice import outlier, suits_logarithms
-from excel_nn.models.sigmoids.uncertainty import Estimate, Jump
+from excel_nn.curves.advice import outlier, suits_logarithms
+from excel_nn.curves.uncertainty import Estimate, Jump
 from excel_nn.tables.paired import NOT_CHOSEN
 from excel_nn.xlsx.days import moment
 

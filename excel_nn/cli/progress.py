@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-from excel_nn.progress import Progress
+from excel_nn.basics.progress import Progress
 
 
 @contextmanager

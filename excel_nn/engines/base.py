@@ -4,14 +4,14 @@ from contextlib import closing
 from importlib import import_module
 from typing import Protocol
 
-from excel_nn.errors import InputError, unknown
+from excel_nn.basics.errors import InputError, unknown
 from excel_nn.xlsx import Area, Package, Rows
 
 ENGINES = {
-    "formulas": ("formulas_engine", "FormulasEngine"),
-    "formualizer": ("formualizer_engine", "FormualizerEngine"),
-    "libreoffice": ("libreoffice_engine", "LibreOfficeEngine"),
-    "excel": ("excel_engine", "ExcelEngine"),
+    "formulas": "FormulasEngine",
+    "formualizer": "FormualizerEngine",
+    "libreoffice": "LibreOfficeEngine",
+    "excel": "ExcelEngine",
 }
 APPLICATIONS = ("libreoffice", "excel")
 
@@ -39,5 +39,5 @@ def engine_name(name: str) -> str:
 
 def start(name: str) -> closing[Engine]:
     # Imported on demand: `formulas` alone can take a second to load.
-    module, kind = ENGINES[engine_name(name)]
-    return closing(getattr(import_module(f"excel_nn.engines.{module}"), kind)())
+    name = engine_name(name)
+    return closing(getattr(import_module(f"excel_nn.engines.{name}.engine"), ENGINES[name])())

@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Protocol
 
+from excel_nn.basics.errors import InputError, unknown
+from excel_nn.basics.files import lock_file, write_whole
 from excel_nn.engines.base import start
 from excel_nn.engines.open_book import OpenBook
-from excel_nn.errors import InputError, unknown
-from excel_nn.files import lock_file, write_whole
 from excel_nn.xlsx import Package, Rows, Value
 
 APPLICATIONS = ("excel", "libreoffice")
@@ -65,11 +65,11 @@ def open_live(path: Path, package: Package, application: str | None, headless: b
         with start(application) as engine:
             yield _HiddenBook(path, OpenBook(engine, package))
     elif application == "excel":
-        from excel_nn.engines.excel_window import ExcelWindow
+        from excel_nn.engines.excel.window import ExcelWindow
 
         yield ExcelWindow(path)
     else:
-        from excel_nn.engines.libreoffice_window import LibreOfficeWindow
+        from excel_nn.engines.libreoffice.window import LibreOfficeWindow
 
         with closing(LibreOfficeWindow(path)) as window:
             yield window

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 
+from excel_nn.basics.errors import InputError
 from excel_nn.engines.base import Engine
-from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 from excel_nn.xlsx.days import day_number
 from excel_nn.xlsx.storing import store

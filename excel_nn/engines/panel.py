@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 
+from excel_nn.basics.errors import InputError
 from excel_nn.engines import trust
 from excel_nn.engines.base import APPLICATIONS, engine_name, start
 from excel_nn.engines.demands import is_answer
 from excel_nn.engines.open_book import OpenBook, rows_for
 from excel_nn.engines.vouching import Results
-from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, Package, Rows, Value
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.isolation import isolated
@@ -21,7 +21,7 @@ Seat = tuple[str, frozenset[Area]]
 
 
 def has_libreoffice() -> bool:
-    from excel_nn.engines.libreoffice_link import installation
+    from excel_nn.engines.libreoffice.link import installation
 
     return installation() is not None
 

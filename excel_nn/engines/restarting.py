@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from excel_nn.basics.errors import InputError
 from excel_nn.engines.base import Engine
-from excel_nn.errors import InputError
 from excel_nn.xlsx import Area, Package, Rows
 
 Application = TypeVar("Application", bound=Engine)

@@ -16,7 +16,7 @@ from excel_nn.xlsx.formula_text import Formula, functions_in
 from excel_nn.xlsx.isolation import is_volatile, reaches_outside
 
 if TYPE_CHECKING:
-    from excel_nn.engines.formulas_engine import Calculator
+    from excel_nn.engines.formulas.engine import Calculator
 
 _TINY = 1e-6
 
@@ -103,7 +103,7 @@ class Results:
 
     @cached_property
     def _calculators(self) -> "tuple[Calculator, Calculator]":
-        from excel_nn.engines.formulas_engine import Calculator
+        from excel_nn.engines.formulas.engine import Calculator
 
         return Calculator(self.values.get), Calculator(self._contents.values.get)
 

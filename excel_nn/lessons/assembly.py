@@ -1,18 +1,18 @@
 """From a lesson to its whole workbook: its own sheets, the practice, the self-check and the record."""
 
-from excel_nn.lessons.common.lesson import Lesson, Practised, Results
-from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.record import draw_record
-from excel_nn.lessons.common.self_check import draw_self_check
-from excel_nn.lessons.exercises import exercise_type
-from excel_nn.lessons.exercises.practice import draw_practice
+from excel_nn.lessons import drawing, practice_of
+from excel_nn.teaching.lesson import Lesson, Results
+from excel_nn.teaching.page import LessonBook
+from excel_nn.teaching.practice import draw_practice
+from excel_nn.teaching.record import draw_record
+from excel_nn.teaching.self_check import draw_self_check
 
 
 def draw_lesson(template: str, lesson: Lesson) -> LessonBook:
     book = LessonBook()
-    lesson.draw(book)
-    if isinstance(lesson, Practised) and lesson.practice:
-        draw_practice(book, exercise_type(template).of(lesson))
+    drawing(template)(lesson, book)
+    if exercise := practice_of(template, lesson):
+        draw_practice(book, exercise)
     return book
 
 

@@ -7,7 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from excel_nn.errors import InputError
+from excel_nn.basics.errors import InputError
 
 # How pandas, NumPy and Python write that there is no value.
 _NO_VALUE = {"<NA>", "NaT", "None", "nan", "--"}

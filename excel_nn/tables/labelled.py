@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from excel_nn.errors import InputError
+from excel_nn.basics.errors import InputError
 from excel_nn.tables.numbers import is_blank, mostly_numbers
 from excel_nn.tables.selection import Label, Selection, unfit
 from excel_nn.tables.sources import entry_text

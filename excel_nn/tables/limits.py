@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from excel_nn.errors import InputError
+from excel_nn.basics.errors import InputError
 
 MAX_CELLS = 2_000_000
 ROOM_FOR_TITLES = 100

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from excel_nn.errors import InputError
+from excel_nn.basics.errors import InputError
 from excel_nn.tables.numbers import lacks_number, mostly_numbers, sampled
 from excel_nn.tables.selection import NOT_NUMBERS, Selection, unfit
 from excel_nn.tables.table import Column, Table

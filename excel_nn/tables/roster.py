@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from excel_nn.errors import InputError, unknown
+from excel_nn.basics.errors import InputError, unknown
 from excel_nn.tables.frames import Origin
 from excel_nn.tables.limits import Limits
 from excel_nn.tables.roster_headings import IDENTIFIER, LANGUAGE, PERSONAL_ID, matching, name_columns

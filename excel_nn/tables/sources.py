@@ -12,9 +12,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from excel_nn.errors import InputError
-from excel_nn.files import COMPOUND_FILE, decoded, read_bytes
-from excel_nn.memory import collector_paused
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import COMPOUND_FILE, decoded, read_bytes
+from excel_nn.basics.memory import collector_paused
 from excel_nn.tables.frames import Frame, Origin
 from excel_nn.tables.limits import MAX_CELLS, ROOM_FOR_TITLES, Limits
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from excel_nn.errors import InputError, unknown
+from excel_nn.basics.errors import InputError, unknown
 from excel_nn.tables.limits import Limits
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.opendocument import merged_areas

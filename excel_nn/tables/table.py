@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from excel_nn.errors import InputError, unknown
-from excel_nn.memory import collector_paused
+from excel_nn.basics.errors import InputError, unknown
+from excel_nn.basics.memory import collector_paused
 from excel_nn.tables.bounds import Bounds, without_totals
 from excel_nn.tables.dates import DAY_FIRST, MONTH_FIRST, date_readings
 from excel_nn.tables.frames import Frame, Origin

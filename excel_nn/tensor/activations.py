@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from excel_nn.models import Floats
-from excel_nn.models import activations as reference
+from excel_nn.reference import Floats
+from excel_nn.reference import activations as reference
 from excel_nn.sheet import Cell, Expr
 from excel_nn.sheet.functions import CHOOSE, EXP, MAX, MIN, TANH
 from excel_nn.tensor import elementwise

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from excel_nn.models import Floats
+from excel_nn.reference import Floats
 from excel_nn.sheet import Cell, Cells, Expr, Operand
 from excel_nn.sheet.filling import Indices, Lane, Lines, Member, Unlike
 from excel_nn.sheet.places import objects

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from excel_nn.models import Floats
+from excel_nn.reference import Floats
 from excel_nn.sheet import Expr, Operand
 from excel_nn.sheet import functions as sheet
 from excel_nn.sheet.filling import Indices

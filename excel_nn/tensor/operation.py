@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from excel_nn.models import Floats
+from excel_nn.reference import Floats
 from excel_nn.sheet import Operand
 from excel_nn.sheet.filling import Indices
 

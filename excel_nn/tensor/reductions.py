@@ -5,7 +5,7 @@ from functools import cache, reduce
 
 import numpy as np
 
-from excel_nn.models import Floats
+from excel_nn.reference import Floats
 from excel_nn.sheet import Expr, Operand
 from excel_nn.sheet.filling import Indices, Lane, OverLines
 from excel_nn.sheet.functions import MAX, SUM, SUMPRODUCT

@@ -6,6 +6,7 @@ from excel_nn.xlsx.area import column_number
 
 LONGEST_FORMULA = 8192
 LONGEST_LITERAL = 255
+LONGEST_TEXT = 32_767
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 
 _NAME = re.compile(r"(?!(r\d*)?(c\d*)?$|true$|false$)([^\W\d]|\\)[\w.\\?]{0,254}", re.IGNORECASE)

@@ -14,8 +14,8 @@ from typing import cast
 from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook
 
-from excel_nn.errors import InputError, unknown
-from excel_nn.files import COMPOUND_FILE, read_bytes
+from excel_nn.basics.errors import InputError, unknown
+from excel_nn.basics.files import COMPOUND_FILE, read_bytes
 from excel_nn.xlsx.area import Area, Rows, column_number, unquoted
 
 Element = etree._Element

@@ -7,8 +7,8 @@ application changes those parts and so breaks it.
 import hashlib
 from pathlib import Path
 
-from excel_nn.errors import InputError
-from excel_nn.files import lock_file
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import lock_file
 from excel_nn.xlsx.package import Element, Package
 
 PROPERTY = "excel-nn-seal"

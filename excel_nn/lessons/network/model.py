@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from excel_nn.lessons.common.lesson import RECTANGULAR, Name, obeying
-from excel_nn.lessons.common.samples import MAX_CLASSES, ClassLabel, Heading
-from excel_nn.models import Floats
-from excel_nn.models.multilayer import Architecture
-from excel_nn.models.scaling import standardised
+from excel_nn.reference import Floats
+from excel_nn.reference.multilayer import Architecture
+from excel_nn.reference.scaling import standardised
 from excel_nn.sheet import Rule
+from excel_nn.teaching.lesson import RECTANGULAR, Name, obeying
+from excel_nn.teaching.samples import MAX_CLASSES, ClassLabel, Heading
 
 WEIGHT = Rule(-1e30, 1e30)
 RAW_NUMBER = Rule(-1e100, 1e100)

@@ -2,9 +2,6 @@
 
 import numpy as np
 
-from excel_nn.lessons.common.layers import Dense, through
-from excel_nn.lessons.common.page import LessonBook, counting, section
-from excel_nn.lessons.common.scaling import standardised
 from excel_nn.lessons.network.model import RAW_NUMBER, WEIGHT, Feature, Model, category_key
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cells, Expr, Grid, theme
@@ -23,6 +20,9 @@ from excel_nn.sheet.functions import (
     TRIM,
 )
 from excel_nn.sheet.layout import headers
+from excel_nn.teaching.layers import Dense, through
+from excel_nn.teaching.page import LessonBook, counting, section
+from excel_nn.teaching.scaling import standardised
 from excel_nn.tensor import ACTIVATIONS, Tensor, join, looked_up, per_cell, softmax, tensor, vector, whole_lines
 
 _FIGURE = theme.NUMBER.digits(3)

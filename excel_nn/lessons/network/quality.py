@@ -2,17 +2,16 @@
 
 from dataclasses import replace
 
-from excel_nn.lessons.common.page import LessonBook, note
 from excel_nn.lessons.network.model import Trials
 from excel_nn.lessons.network.prediction import Predictions, Predictor
+from excel_nn.lessons.network.spec import USEFUL_RMSE
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Grid, Series, Stack, theme
 from excel_nn.sheet.charts import zoomed_axis
 from excel_nn.sheet.functions import COUNTIF, COUNTIFS, IF, MAX, MIN, SQRT, SUMPRODUCT, SUMXMY2
 from excel_nn.sheet.layout import Column, Item, headers
+from excel_nn.teaching.page import LessonBook, note
 
-# A smaller gain over the mean is within chance.
-USEFUL_RMSE = 0.98
 _MOST_CLASSES_IN_MATRIX = 30
 _WORDS = theme.NUMBER.for_words()
 

@@ -1,15 +1,11 @@
 """The network's sheets."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from excel_nn.lessons.common.diagram import MOST_NODES_DRAWN, NetworkDiagram
-from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note
-from excel_nn.lessons.network.model import RAW_NUMBER, Model
+from excel_nn.lessons.network.model import RAW_NUMBER
 from excel_nn.lessons.network.prediction import MISSING, Predictions, Predictor
 from excel_nn.lessons.network.quality import Quality
+from excel_nn.lessons.network.spec import Network
 from excel_nn.locales import _, number
 from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Gap, Grid, Stack, Text, phrase, theme
 from excel_nn.sheet.formula import chain
@@ -17,18 +13,13 @@ from excel_nn.sheet.functions import IF, IFERROR, INDEX, LEFT, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.measuring import text_width
 from excel_nn.sheet.rules import NumberOrNothing
+from excel_nn.teaching.diagram import MOST_NODES_DRAWN, NetworkDiagram
+from excel_nn.teaching.page import LessonBook, chart_page, counting, legend, note
 from excel_nn.tensor import per_cell, tensor, whole_lines
-
-if TYPE_CHECKING:
-    from excel_nn.lessons.network.spec import Network
 
 _MOST_CLASSES_IN_FRONT = 5
 _PANEL_WIDTH = 380
 _WARNING = "(!) "
-
-
-def cells_per_row(model: Model) -> int:
-    return len(model.features) + sum(model.architecture.sizes) + 2 * len(model.classes) + 6
 
 
 class NetworkSheets:
@@ -169,3 +160,7 @@ class NetworkSheets:
             Beside(Grid.table(*columns), Grid([[Cell(_("Holds text"), theme.LABEL)], self.takes_text])),
             freeze_above=rows[0],
         )
+
+
+def draw(spec: Network, book: LessonBook) -> None:
+    NetworkSheets(spec, book).draw()

@@ -7,8 +7,27 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
-from excel_nn.errors import InputError
-from excel_nn.lessons.common.lesson import (
+from excel_nn.basics.errors import InputError
+from excel_nn.lessons.network.example import made_up_fruit
+from excel_nn.lessons.network.model import (
+    MAX_NODES,
+    Model,
+    Trials,
+    category_key,
+    coded,
+    require_affordable,
+)
+from excel_nn.lessons.network.training import FEWEST_ROWS, checked_names, class_labels, feature_of, rows_held_out
+from excel_nn.locales import LANGUAGES, speaking
+from excel_nn.reference import Floats
+from excel_nn.reference.activations import softmax
+from excel_nn.reference.learning import USUAL_NODES, USUAL_STEPS, Trainer, learn
+from excel_nn.reference.multilayer import Architecture
+from excel_nn.sheet import Rule
+from excel_nn.sheet.formula import stored_number
+from excel_nn.tables import Limits, Table, distinct_labels
+from excel_nn.tables.examples import examples
+from excel_nn.teaching.lesson import (
     LISTED,
     MAX_FORMULAS,
     NOTICE,
@@ -23,32 +42,16 @@ from excel_nn.lessons.common.lesson import (
     Within,
     obeying,
 )
-from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import SEED, Heading
-from excel_nn.lessons.network.example import made_up_fruit
-from excel_nn.lessons.network.model import (
-    MAX_NODES,
-    Model,
-    Trials,
-    category_key,
-    coded,
-    require_affordable,
-)
-from excel_nn.lessons.network.quality import USEFUL_RMSE
-from excel_nn.lessons.network.sheets import NetworkSheets, cells_per_row
-from excel_nn.lessons.network.training import FEWEST_ROWS, checked_names, class_labels, feature_of, rows_held_out
-from excel_nn.locales import LANGUAGES, speaking
-from excel_nn.models import Floats
-from excel_nn.models.activations import softmax
-from excel_nn.models.learning import USUAL_NODES, USUAL_STEPS, Trainer, learn
-from excel_nn.models.multilayer import Architecture
-from excel_nn.sheet import Rule
-from excel_nn.sheet.formula import stored_number
-from excel_nn.tables import Limits, Table, distinct_labels
-from excel_nn.tables.examples import examples
+from excel_nn.teaching.samples import SEED, Heading
 
 MAX_ROWS = 100_000
 _FORMULAS_FOR_TRIALS, _FEWEST_TRIALS_SHOWN = 30_000, 10
+# A smaller gain over the mean is within chance.
+USEFUL_RMSE = 0.98
+
+
+def cells_per_row(model: Model) -> int:
+    return len(model.features) + sum(model.architecture.sizes) + 2 * len(model.classes) + 6
 
 
 class Network(Lesson):
@@ -217,9 +220,6 @@ class Network(Lesson):
             )
         return results
 
-    def draw(self, book: LessonBook) -> None:
-        NetworkSheets(self, book).draw()
-
 
 def _rounding(model: Model, weights: Floats, inputs: Floats) -> Floats:
     """How far rounding can move the last sums: a small share of what they would be if nothing cancelled."""
@@ -227,3 +227,6 @@ def _rounding(model: Model, weights: Floats, inputs: Floats) -> Floats:
     unbounded = network.activation in ("relu", "identity")
     sizes = Architecture(network.sizes, "identity" if unbounded else "tanh").sums(np.abs(weights), np.abs(inputs))
     return 1e-14 * sizes
+
+
+SPEC = Network

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from excel_nn.lessons.common.samples import MAX_CLASSES, MEASUREMENT
 from excel_nn.lessons.network.model import MAX_CATEGORIES, Feature, Row, category_key
-from excel_nn.models.scaling import centre_and_spread
+from excel_nn.reference.scaling import centre_and_spread
 from excel_nn.tables import Label
+from excel_nn.teaching.samples import MAX_CLASSES, MEASUREMENT
 
 FEWEST_ROWS = 6
 _MOST_NUMBERED_CLASSES = 10

@@ -1,14 +1,6 @@
 """The perceptron's sheets."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from excel_nn.lessons.common.page import LessonBook, chart_page, end_of_samples, legend, note, prompts, section
-from excel_nn.lessons.common.samples import MEASUREMENT
-from excel_nn.lessons.common.scaling import Scaler
-from excel_nn.lessons.perceptron.boundary import decision_line, plane, sums_against_threshold, wanted_names
-from excel_nn.lessons.perceptron.neuron import WEIGHT, Step, fires
+from excel_nn.lessons.perceptron.spec import Perceptron
 from excel_nn.lessons.perceptron.training import Training
 from excel_nn.lessons.perceptron.verdict import verdict
 from excel_nn.locales import _
@@ -16,10 +8,12 @@ from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, 
 from excel_nn.sheet.functions import IF, INDEX, ISTEXT, MIN, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.rules import Switch
+from excel_nn.teaching.page import LessonBook, chart_page, end_of_samples, legend, note, prompts, section
+from excel_nn.teaching.perceptron.boundary import decision_line, plane, sums_against_threshold, wanted_names
+from excel_nn.teaching.perceptron.neuron import WEIGHT, Step, fires
+from excel_nn.teaching.samples import MEASUREMENT
+from excel_nn.teaching.scaling import Scaler
 from excel_nn.tensor import tensor, vector
-
-if TYPE_CHECKING:
-    from excel_nn.lessons.perceptron.spec import Perceptron
 
 _MOST_SAMPLES_IN_FRONT = 8
 _MOST_FEATURES_IN_FRONT = 3
@@ -215,3 +209,7 @@ class PerceptronSheets:
             )
         self.chart_points.append(points)
         return chart
+
+
+def draw(spec: Perceptron, book: LessonBook) -> None:
+    PerceptronSheets(spec, book).draw()

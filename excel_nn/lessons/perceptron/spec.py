@@ -5,17 +5,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.errors import InputError
-from excel_nn.lessons.common.lesson import MAX_FORMULAS, NOTICE, Inputs, Practised, Results, obeying
-from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import Classifier, ClassLabel, Point
-from excel_nn.lessons.perceptron.neuron import NeuronLesson
-from excel_nn.lessons.perceptron.sheets import PerceptronSheets
-from excel_nn.models import Floats, perceptron
-from excel_nn.models.scaling import scale
+from excel_nn.basics.errors import InputError
+from excel_nn.reference import Floats, perceptron
+from excel_nn.reference.scaling import scale
 from excel_nn.sheet import Rule
 from excel_nn.sheet.rules import Switch
 from excel_nn.tables import Labelled
+from excel_nn.teaching.lesson import MAX_FORMULAS, NOTICE, Inputs, Practised, Results, obeying
+from excel_nn.teaching.perceptron.neuron import NeuronLesson
+from excel_nn.teaching.samples import Classifier, ClassLabel, Point
 
 MAX_FEATURES = 100
 _USUAL_FORMULAS = 40_000
@@ -83,9 +81,6 @@ class Perceptron(NeuronLesson, Classifier, Practised):
     def labels(self) -> list[str | float]:
         return [*self.class_names] or [0, 1]
 
-    def draw(self, book: LessonBook) -> None:
-        PerceptronSheets(self, book).draw()
-
     def expect(self, inputs: Inputs) -> Results:
         def prepared(points: Floats) -> Floats:
             return perceptron.with_bias(scale(points, inputs["samples"], self.scaling), float(inputs["use_bias"]))
@@ -117,3 +112,6 @@ class Perceptron(NeuronLesson, Classifier, Practised):
             "epochs_needed": None if results["epochs_needed"] is NOTICE else results["epochs_needed"],
             "training_accuracy": results["samples_right"] / len(self.samples),
         }
+
+
+SPEC = Perceptron

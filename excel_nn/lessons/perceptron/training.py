@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from excel_nn.lessons.common.page import LessonBook, counting, note
-from excel_nn.lessons.perceptron.neuron import WEIGHT, Controls, Step
 from excel_nn.locales import _
-from excel_nn.models.perceptron import DECIMALS
+from excel_nn.reference.perceptron import DECIMALS
 from excel_nn.sheet import Cell, Cells, Expr, Grid, theme
 from excel_nn.sheet.functions import COUNTIF, IFERROR, INDEX, MATCH, MAX, ROUND, SUMPRODUCT, SUMSQ, SUMXMY2
+from excel_nn.teaching.page import LessonBook, counting, note
+from excel_nn.teaching.perceptron.neuron import WEIGHT, Controls, Step
 from excel_nn.tensor import blank, join, per_cell, tensor, vector, whole_lines
 
 

@@ -2,11 +2,11 @@
 
 from itertools import product
 
-from excel_nn.lessons.perceptron.neuron import Controls
 from excel_nn.lessons.perceptron.training import Training
 from excel_nn.locales import _
 from excel_nn.sheet import Cell, Expr, Operand, phrase
 from excel_nn.sheet.functions import COUNTIFS, IF, ISTEXT, MIN, OR
+from excel_nn.teaching.perceptron.neuron import Controls
 
 
 def _is_xor(controls: Controls) -> Expr:

@@ -1,5 +1,1 @@
 """A two-input classifier that trains in the sheet, with its controls, loss curve and decision map on one screen."""
-
-from excel_nn.lessons.playground.spec import Playground
-
-LESSON = Playground

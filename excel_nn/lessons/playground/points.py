@@ -1,15 +1,8 @@
 """The playground's points: the chosen set, split into training and test points and standardised."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from excel_nn.lessons.common.page import LessonBook, counting, note, running_total
-from excel_nn.lessons.common.samples import MEASUREMENT
-from excel_nn.lessons.common.scaling import Standard
-from excel_nn.lessons.multilayer.passes import FORWARD
+from excel_nn.lessons.playground.spec import EVERY_TEST, FEWEST_ROWS, ROWS, Playground
 from excel_nn.locales import _
-from excel_nn.models.toy_data import SHAPES, toy_points
+from excel_nn.reference.toy_data import SHAPES, toy_points
 from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Rule, theme
 from excel_nn.sheet.functions import (
     AND,
@@ -26,12 +19,11 @@ from excel_nn.sheet.functions import (
 )
 from excel_nn.sheet.layout import Column
 from excel_nn.sheet.rules import NumberOrNothing
+from excel_nn.teaching.multilayer.passes import FORWARD
+from excel_nn.teaching.page import LessonBook, counting, note, running_total
+from excel_nn.teaching.samples import MEASUREMENT
+from excel_nn.teaching.scaling import Standard
 
-if TYPE_CHECKING:
-    from excel_nn.lessons.playground.spec import Playground
-
-ROWS, FEWEST_ROWS = 90, 6
-EVERY_TEST = 3
 _OWN = len(SHAPES) + 1
 
 

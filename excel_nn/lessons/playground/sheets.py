@@ -1,29 +1,22 @@
 """The playground's sheets."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from excel_nn.lessons.common.page import LessonBook, chart_page, counting, legend, note, prompts, section
-from excel_nn.lessons.common.scatter import class_scatter
-from excel_nn.lessons.multilayer.descent import Descent
-from excel_nn.lessons.multilayer.passes import OUTPUT, Forward, cross_entropy, predicted_class
-from excel_nn.lessons.multilayer.spec import RATE, activation_field, choice_field
-from excel_nn.lessons.playground.points import ROWS, Points
+from excel_nn.lessons.playground.points import Points
+from excel_nn.lessons.playground.spec import EARLY_STEPS, MAP_EDGE, ROWS, TILES, Playground
 from excel_nn.locales import _, number
 from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, theme
 from excel_nn.sheet.functions import IF, INT, MATCH
 from excel_nn.sheet.layout import Column, headers
+from excel_nn.teaching.multilayer.descent import Descent
+from excel_nn.teaching.multilayer.passes import OUTPUT, Forward, cross_entropy, predicted_class
+from excel_nn.teaching.multilayer.spec import RATE, activation_field, choice_field
+from excel_nn.teaching.page import LessonBook, chart_page, counting, legend, note, prompts, section
+from excel_nn.teaching.scatter import class_scatter
 from excel_nn.tensor import Tensor, join, per_cell, sigmoid, tensor, vector
 
-if TYPE_CHECKING:
-    from excel_nn.lessons.playground.spec import Playground
-
-CHECKPOINTS = EARLY_STEPS = 10
-TILES, MAP_EDGE = 17, 2.4
 _TICK_EVERY = 4
 # From sure of class 1, in orange, to sure of class 0, in blue: the least output for each tint.
 _TINTS = ((0.9, "F5C15C"), (0.5, "FCE9C0"), (0.1, "D6EAF6"), (-1, "8CC4E6"))
@@ -189,3 +182,7 @@ class PlaygroundSheets:
             Grid.table(*columns),
             freeze_above=rows[0],
         )
+
+
+def draw(spec: Playground, book: LessonBook) -> None:
+    PlaygroundSheets(spec, book).draw()

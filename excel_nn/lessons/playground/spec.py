@@ -5,20 +5,29 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.errors import InputError
-from excel_nn.lessons.common.lesson import MAX_FORMULAS, FromTable, Inputs, Results, obeying
-from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import PER_SAMPLE, Measurement
-from excel_nn.lessons.multilayer.spec import RATE, Target, TrainingLesson, classes, vouched
-from excel_nn.lessons.playground.points import EVERY_TEST, FEWEST_ROWS, ROWS
-from excel_nn.lessons.playground.sheets import CHECKPOINTS, EARLY_STEPS, MAP_EDGE, TILES, PlaygroundSheets
-from excel_nn.models import Floats, activations
-from excel_nn.models.multilayer import Architecture, binary_cross_entropy
-from excel_nn.models.scaling import scale
-from excel_nn.models.toy_data import SHAPES, toy_points
-from excel_nn.models.trainers import descend
+from excel_nn.basics.errors import InputError
+from excel_nn.reference import Floats, activations
+from excel_nn.reference.multilayer import Architecture, binary_cross_entropy
+from excel_nn.reference.scaling import scale
+from excel_nn.reference.toy_data import SHAPES, toy_points
+from excel_nn.reference.trainers import descend
 from excel_nn.sheet import Rule
 from excel_nn.tables import Limits, Table, labelled
+from excel_nn.teaching.lesson import MAX_FORMULAS, FromTable, Inputs, Results, obeying
+from excel_nn.teaching.multilayer.spec import (
+    RATE,
+    Target,
+    TrainingLesson,
+    classes,
+    vouched,
+)
+from excel_nn.teaching.samples import PER_SAMPLE, Measurement
+
+ROWS, FEWEST_ROWS = 90, 6
+EVERY_TEST = 3
+
+CHECKPOINTS = EARLY_STEPS = 10
+TILES, MAP_EDGE = 17, 2.4
 
 
 class Playground(TrainingLesson):
@@ -109,5 +118,5 @@ class Playground(TrainingLesson):
     def findings(self, results: Results) -> dict[str, Any]:
         return {name: float(results[name].values) for name in ("training_accuracy", "test_accuracy")}
 
-    def draw(self, book: LessonBook) -> None:
-        PlaygroundSheets(self, book).draw()
+
+SPEC = Playground

@@ -3,29 +3,18 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
-from excel_nn.lessons.common.page import LessonBook, note
-from excel_nn.lessons.common.scaling import Scaler
+from excel_nn.lessons.rbf.spec import ACROSS, DOWN
 from excel_nn.lessons.rbf.voting import Vote, exponent
 from excel_nn.locales import _
-from excel_nn.models import Floats
+from excel_nn.reference import Floats
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, Text, phrase, theme
 from excel_nn.sheet.functions import AND, IF, MAX, MIN, ROUND
 from excel_nn.sheet.layout import headers
+from excel_nn.teaching.page import LessonBook, note
+from excel_nn.teaching.scaling import Scaler
 
-ACROSS, DOWN = 17, 17
-MAX_SAMPLES = 60
-MAX_CLASSES = len(theme.CLASS_TINTS)
 _TICK_EVERY = 4
 _TIE, _STAR = "=", "★"
-
-
-def grid_points(samples: Floats) -> Floats:
-    """Row by row from the top left: the samples' range, and one more tile on each side."""
-    least, span = samples.min(axis=0), np.ptp(samples, axis=0)
-    tile = np.where(span > 0, span, 1) / (ACROSS - 3, DOWN - 3)
-    return np.array([least + tile * (i - 1, j - 1) for j in reversed(range(DOWN)) for i in range(ACROSS)])
 
 
 class DecisionMap:

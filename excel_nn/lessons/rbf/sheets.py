@@ -1,14 +1,20 @@
 """The RBF network's sheets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from excel_nn.catalog import template_defaults
-from excel_nn.lessons.common.page import (
+from excel_nn.lessons.rbf.decision_map import DecisionMap
+from excel_nn.lessons.rbf.spec import SIGMA, Rbf
+from excel_nn.lessons.rbf.voting import Vote, class_sum, exponent
+from excel_nn.locales import _, number
+from excel_nn.reference.rbf import telling_features
+from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, theme
+from excel_nn.sheet.charts import zoomed_axis
+from excel_nn.sheet.functions import EXP, IF, INDEX, MAX, MIN, OFFSET
+from excel_nn.sheet.layout import Column
+from excel_nn.teaching.page import (
     LessonBook,
     chart_page,
     counting,
@@ -18,22 +24,10 @@ from excel_nn.lessons.common.page import (
     prompts,
     section,
 )
-from excel_nn.lessons.common.samples import MEASUREMENT
-from excel_nn.lessons.common.scaling import Scaler
-from excel_nn.lessons.common.scatter import class_scatter
-from excel_nn.lessons.rbf.decision_map import DecisionMap
-from excel_nn.lessons.rbf.voting import Vote, class_sum, exponent
-from excel_nn.locales import _, number
-from excel_nn.models.rbf import telling_features
-from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, theme
-from excel_nn.sheet.charts import zoomed_axis
-from excel_nn.sheet.functions import EXP, IF, INDEX, MAX, MIN, OFFSET
-from excel_nn.sheet.layout import Column
+from excel_nn.teaching.samples import MEASUREMENT
+from excel_nn.teaching.scaling import Scaler
+from excel_nn.teaching.scatter import class_scatter
 
-if TYPE_CHECKING:
-    from excel_nn.lessons.rbf.spec import Rbf
-
-SIGMA = Rule(0.001, 1e7)
 _MOST_FEATURES_ABOVE_CLASSES = 8
 _MOST_CLASSES_IN_LEGEND = 12
 _CROWD = 60
@@ -239,3 +233,7 @@ class RbfSheets:
             end_of_samples(),
             freeze_above=self.samples[0],
         )
+
+
+def draw(spec: Rbf, book: LessonBook) -> None:
+    RbfSheets(spec, book).draw()

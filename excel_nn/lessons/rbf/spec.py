@@ -6,9 +6,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import NOTICE, Inputs, Practised, Results, obeying
-from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import (
+from excel_nn.reference import Floats, Integers, rbf
+from excel_nn.reference.scaling import Scaling, scale
+from excel_nn.sheet import (
+    Rule,
+    theme,
+)
+from excel_nn.tables import Label, Labelled, distinct_labels
+from excel_nn.teaching.lesson import NOTICE, Inputs, Practised, Results, obeying
+from excel_nn.teaching.samples import (
     MAX_CLASSES,
     PER_SAMPLE,
     Classifier,
@@ -17,11 +23,18 @@ from excel_nn.lessons.common.samples import (
     Point,
     Samples,
 )
-from excel_nn.lessons.rbf import decision_map
-from excel_nn.lessons.rbf.sheets import SIGMA, RbfSheets
-from excel_nn.models import Floats, Integers, rbf
-from excel_nn.models.scaling import Scaling, scale
-from excel_nn.tables import Label, Labelled, distinct_labels
+
+SIGMA = Rule(0.001, 1e7)
+
+ACROSS, DOWN = 17, 17
+_MOST_SAMPLES_MAPPED = 60
+
+
+def grid_points(samples: Floats) -> Floats:
+    """Row by row from the top left: the samples' range, and one more tile on each side."""
+    least, span = samples.min(axis=0), np.ptp(samples, axis=0)
+    tile = np.where(span > 0, span, 1) / (ACROSS - 3, DOWN - 3)
+    return np.array([least + tile * (i - 1, j - 1) for j in reversed(range(DOWN)) for i in range(ACROSS)])
 
 
 def _class_numbers(labels: list[Label]) -> Integers:
@@ -82,11 +95,8 @@ class Rbf(Classifier, Practised):
 
     @property
     def has_map(self) -> bool:
-        is_small = len(self.samples) <= decision_map.MAX_SAMPLES and len(self.labels) <= decision_map.MAX_CLASSES
+        is_small = len(self.samples) <= _MOST_SAMPLES_MAPPED and len(self.labels) <= len(theme.CLASS_TINTS)
         return is_small and len(self.unknown_sample) == 2
-
-    def draw(self, book: LessonBook) -> None:
-        RbfSheets(self, book).draw()
 
     def expect(self, inputs: Inputs) -> Results:
         samples, sigma = inputs["samples"], float(inputs["sigma"])
@@ -106,10 +116,11 @@ class Rbf(Classifier, Practised):
             "predicted_class": self.labels[winner - 1] if winner else NOTICE,
         }
         if self.has_map:
-            results["decision_map"] = rbf.winners(
-                rbf.class_shares(distances(decision_map.grid_points(samples)), *voters)
-            )
+            results["decision_map"] = rbf.winners(rbf.class_shares(distances(grid_points(samples)), *voters))
         return results
 
     def findings(self, results: Results) -> dict[str, Any]:
         return {"sigma": self.sigma, "leave_one_out_accuracy": self.right_when_left_out / len(self.samples)}
+
+
+SPEC = Rbf

@@ -1,7 +1,7 @@
 """The network's formulas, from a scaled point to the winning class."""
 
-from excel_nn.models.rbf import TIE
-from excel_nn.models.scaling import Scaling
+from excel_nn.reference.rbf import TIE
+from excel_nn.reference.scaling import Scaling
 from excel_nn.sheet import Cell, Cells, Expr, theme
 from excel_nn.sheet.functions import EXP, IF, MATCH, MAX, SUM, SUMIF, SUMPRODUCT, SUMXMY2
 

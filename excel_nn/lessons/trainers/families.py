@@ -1,13 +1,13 @@
 """Gradient descent and random search, each as a sheet of formulas."""
 
-from excel_nn.lessons.common.page import LessonBook, note
-from excel_nn.lessons.multilayer.passes import OUTPUT, WEIGHT, Backward, safe_rates, updated
 from excel_nn.lessons.trainers.task import DRAW, Outcome, Task, in_row, labelled
 from excel_nn.locales import _
-from excel_nn.models import Floats
+from excel_nn.reference import Floats
 from excel_nn.sheet import Cell, Cells, Grid, theme
 from excel_nn.sheet.functions import MATCH
 from excel_nn.sheet.layout import headers
+from excel_nn.teaching.multilayer.passes import OUTPUT, WEIGHT, Backward, safe_rates, updated
+from excel_nn.teaching.page import LessonBook, note
 from excel_nn.tensor import blank, join, tensor, vector
 
 _KEPT = theme.RESULT.digits(3)

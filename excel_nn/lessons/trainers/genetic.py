@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from excel_nn.lessons.common.page import LessonBook, note
-from excel_nn.lessons.multilayer.passes import OUTPUT, WEIGHT
 from excel_nn.lessons.trainers.task import DRAW, Outcome, Task, in_row, labelled
 from excel_nn.locales import _
-from excel_nn.models import Floats
-from excel_nn.models.trainers import Luck
+from excel_nn.reference import Floats
+from excel_nn.reference.trainers import Luck
 from excel_nn.sheet import Beside, Cell, Cells, Grid, theme
 from excel_nn.sheet.functions import INDEX, MATCH, MIN, SMALL
 from excel_nn.sheet.layout import Item, headers
+from excel_nn.teaching.multilayer.passes import OUTPUT, WEIGHT
+from excel_nn.teaching.page import LessonBook, note
 from excel_nn.tensor import Tensor, blank, join, per_cell, tensor, whole_lines
 
 
@@ -55,12 +55,13 @@ def genetic_sheet(
     def by_member(cells: Tensor) -> list[list[Item]]:
         return [list(row) for row in cells.reshape(-1, cells.shape[-1]).grid().rows]
 
+    none: list[Item] = []
     parts = zip(
         (Cell(age, theme.INDEX if age % 2 else theme.HEADER) for age in range(1, ages + 1) for _member in range(count)),
         numbers.column(),
-        [*[[None, None, None] for _member in range(count)], *by_member(origins)],
+        [[*none, None, None, None]] * count + by_member(origins),
         by_member(join([members, evaluation.cells])),
-        [*[[] for _member in range(count)], *by_member(draws)],
+        [none] * count + by_member(draws),
         strict=True,
     )
     rows = ([age, number, *origin, *member, *drawn] for age, number, origin, member, drawn in parts)

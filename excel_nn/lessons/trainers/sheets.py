@@ -1,26 +1,17 @@
 """The sheet on which the three trainers are set and compared."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from excel_nn.lessons.common.page import LessonBook, legend, note, prompts, section
-from excel_nn.lessons.multilayer.passes import OUTPUT, predicted_class
-from excel_nn.lessons.multilayer.spec import RATE, TARGET, VALUE, activation_field
 from excel_nn.lessons.trainers.families import gradient_sheet, random_search_sheet
 from excel_nn.lessons.trainers.genetic import genetic_sheet
+from excel_nn.lessons.trainers.spec import SHARE, SIZE, Trainers
 from excel_nn.lessons.trainers.task import Task
 from excel_nn.locales import _
 from excel_nn.sheet import Axis, Beside, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, theme
 from excel_nn.sheet.functions import SUMPRODUCT
 from excel_nn.sheet.layout import Item, headers
+from excel_nn.teaching.multilayer.passes import OUTPUT, predicted_class
+from excel_nn.teaching.multilayer.spec import RATE, TARGET, VALUE, activation_field
+from excel_nn.teaching.page import LessonBook, legend, note, prompts, section
 from excel_nn.tensor import sigmoid
-
-if TYPE_CHECKING:
-    from excel_nn.lessons.trainers.spec import Trainers
-
-SIZE = Rule(0, 10)
-SHARE = Rule(0, 1)
 
 
 class TrainersSheets:
@@ -110,3 +101,7 @@ class TrainersSheets:
             Text(_("Answer"), theme.HEADING),
             Grid.table(*zip(labels, predictions, strict=True)),
         )
+
+
+def draw(spec: Trainers, book: LessonBook) -> None:
+    TrainersSheets(spec, book).draw()

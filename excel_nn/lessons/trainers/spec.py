@@ -5,15 +5,23 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from excel_nn.lessons.common.lesson import MAX_FORMULAS, Inputs, Results, obeying
-from excel_nn.lessons.common.page import LessonBook
-from excel_nn.lessons.common.samples import PER_SAMPLE
-from excel_nn.lessons.multilayer.spec import RATE, Pair, Target, TrainingLesson, classes, vouched
-from excel_nn.lessons.trainers.sheets import SHARE, SIZE, TrainersSheets
-from excel_nn.models import Floats, activations
-from excel_nn.models.multilayer import binary_cross_entropy
-from excel_nn.models.trainers import DECIMALS, Breeding, Luck, breed, descend, search_randomly
+from excel_nn.reference import Floats, activations
+from excel_nn.reference.multilayer import binary_cross_entropy
+from excel_nn.reference.trainers import DECIMALS, Breeding, Luck, breed, descend, search_randomly
 from excel_nn.sheet import Rule
+from excel_nn.teaching.lesson import MAX_FORMULAS, Inputs, Results, obeying
+from excel_nn.teaching.multilayer.spec import (
+    RATE,
+    Pair,
+    Target,
+    TrainingLesson,
+    classes,
+    vouched,
+)
+from excel_nn.teaching.samples import PER_SAMPLE
+
+SIZE = Rule(0, 10)
+SHARE = Rule(0, 1)
 
 
 class Trainers(TrainingLesson):
@@ -96,5 +104,5 @@ class Trainers(TrainingLesson):
         losses = {name: results[f"{name}_losses"] for name in ("gradient", "stochastic", "genetic")}
         return {f"{name}_loss": float(getattr(each, "values", each)[-1]) for name, each in losses.items()}
 
-    def draw(self, book: LessonBook) -> None:
-        TrainersSheets(self, book).draw()
+
+SPEC = Trainers

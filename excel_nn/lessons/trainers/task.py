@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from excel_nn.lessons.multilayer.passes import OUTPUT, Forward, Net, cross_entropy
 from excel_nn.locales import _
-from excel_nn.models.trainers import DECIMALS
+from excel_nn.reference.trainers import DECIMALS
 from excel_nn.sheet import Cell, Cells, theme
 from excel_nn.sheet.functions import INDEX, ROUND
+from excel_nn.teaching.multilayer.passes import OUTPUT, Forward, Net, cross_entropy
 from excel_nn.tensor import Tensor, join, per_cell, tensor, vector
 
 DRAW = theme.INDEX.digits(2)

@@ -1,0 +1,104 @@
+"""Setting a workbook's named inputs and reading its named results."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from excel_nn.basics.errors import InputError
+from excel_nn.basics.files import PathLike, several, workbook_path, write_whole
+from excel_nn.engines.open_book import flatten
+from excel_nn.engines.panel import Panel
+from excel_nn.xlsx import Package, Value
+from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
+
+_BOOKKEEPING = ("excel_nn_record", "inputs_ok", "input_problem", "self_check_code", "practice_")
+_MOST_CELLS_UNASKED = 30
+
+
+class Workbook:
+    """A workbook in an engine. `book[name] = values` sets cells, and `book[name]` gives their fresh values.
+
+    A name may also be an address such as "Sheet1!B2". The file is never changed.
+    """
+
+    def __init__(self, panel: Panel) -> None:
+        self._panel, self._package = panel, panel.package
+        self._formulas_on = cache(lambda sheet: {at for at, _ in panel.package.formulas(sheet)})
+
+    def __setitem__(self, name: str, values: object) -> None:
+        area = self._package.area(name)
+        if not self._formulas_on(area.sheet).isdisjoint(area.positions()):
+            raise InputError(f"{self._package.label}: {name} is computed by a formula, so it cannot be set.")
+        self._panel.set(name, _padded(self._package, name, values))
+
+    def __getitem__(self, name: str) -> Any:
+        """One cell gives a scalar, a row or column a list, and a block a list of rows."""
+        area = self._package.area(name)
+        rows = self._panel.read(area, name)
+        return rows[0][0] if area.size == 1 else rows if min(area.height, area.width) > 1 else flatten(rows)
+
+
+@contextmanager
+def open_workbook(book: PathLike, engine: str = "formulas") -> Iterator[Workbook]:
+    """Another engine steps in where this one cannot be trusted with a result."""
+    with Panel(Package.open(Path(book)), engine) as panel:
+        yield Workbook(panel)
+
+
+def run(
+    book: PathLike,
+    inputs: Mapping[str, Any] | Iterable[tuple[str, Any]] = (),
+    get: Sequence[str] = (),
+    *,
+    engine: str = "formualizer",
+    output: PathLike | None = None,
+    force: bool = False,
+) -> dict[str, Any]:
+    """Set the inputs in order, recalculate, and give the value of each name in `get`.
+
+    With no `get`, it gives every name of up to 30 cells. `output` saves a copy with the new inputs and results.
+    """
+    package = Package.open(Path(book))
+    names = several(get) or [
+        name
+        for name, area in package.names.items()
+        if not name.startswith(_BOOKKEEPING) and area.size <= _MOST_CELLS_UNASKED
+    ]
+    destination = None if output is None else _destination(Path(book), package, Path(output), force)
+    with Panel(package, engine) as panel:
+        workbook = Workbook(panel)
+        for name, value in inputs.items() if isinstance(inputs, Mapping) else inputs:
+            workbook[name] = value
+        if "input_problem" in package.names and (complaint := workbook["input_problem"]):
+            raise InputError(f"{package.label}: {complaint}")
+        results = {name: workbook[name] for name in names}
+        if destination:
+            copy = panel.snapshot()
+            # A copy of somebody's edited workbook is their work too.
+            write_whole(destination, (seal(copy) if is_sealed(package) else copy).zip())
+    return results
+
+
+def _padded(package: Package, name: str, values: object) -> list[Value]:
+    """A table of ours that may have gaps takes a shorter list, and is emptied below it."""
+    area, flat = package.area(name), flatten(values)
+    missing = area.size - len(flat)
+    is_ours = "excel_nn_record" in package.names
+    return flat + [None] * missing if missing > 0 and is_ours and package.may_be_empty(area) else flat
+
+
+def _destination(book: Path, package: Package, output: Path, force: bool) -> Path:
+    suffix = package.suffix
+    path = output if output.suffix.lower() == suffix else workbook_path(output, book.with_suffix(suffix).name)
+    if path.suffix.lower() != suffix:
+        raise InputError(
+            f"{path}: Excel would refuse this name, since the workbook is an {suffix} file. "
+            f"Call the copy {path.with_suffix(suffix).name}."
+        )
+    if not force:
+        if path.exists() and path.samefile(book):
+            raise InputError(f"{path}: this is the workbook being run. Choose another name with -o, or add --force.")
+        refuse_to_replace_work(path)
+    return path

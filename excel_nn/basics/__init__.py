@@ -1,0 +1,1 @@
+"""What any part may need: errors, whole files, progress and child processes."""

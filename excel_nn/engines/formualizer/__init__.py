@@ -1,0 +1,1 @@
+"""formualizer, which calculates every build."""

@@ -1,0 +1,1 @@
+"""LibreOffice Calc, through its Python bridge."""

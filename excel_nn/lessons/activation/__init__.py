@@ -1,0 +1,1 @@
+"""The step function beside its smooth version, the sigmoid."""

@@ -1,0 +1,1 @@
+"""Layers of sigmoid neurons: multiply, add, squash."""

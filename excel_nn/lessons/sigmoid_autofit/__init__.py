@@ -1,0 +1,1 @@
+"""A sigmoid that fits itself to pasted data, by formulas alone."""
