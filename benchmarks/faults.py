@@ -16,8 +16,9 @@ from mutants import Mutant, mutants, refreshed, rewritten
 import excel_nn
 from excel_nn.engines import OpenBook
 from excel_nn.engines.formualizer.engine import FormualizerEngine
-from excel_nn.lessons.assembly import draw_lesson
-from excel_nn.lessons.specs import recorded_lesson
+from excel_nn.making.assembly import draw_lesson
+from excel_nn.making.specs import recorded_lesson
+from excel_nn.teaching.record import read_record
 from excel_nn.xlsx import Package
 
 SHIPPED = Path(__file__).parent.parent / "workbooks" / "en"
@@ -45,7 +46,8 @@ def random_values(entry, rng: random.Random) -> list:
 
 
 def can_change_a_value(package: Package, mutant: Mutant) -> bool:
-    drawn, rng = draw_lesson(*recorded_lesson(package)), random.Random(1)
+    record, rng = read_record(package), random.Random(1)
+    drawn = draw_lesson(record.template, recorded_lesson(record, package.label))
     books = [OpenBook(FormualizerEngine(), each) for each in (package, rewritten(package, *mutant[1:]))]
     for _ in range(WITNESS_SEARCH):
         edits = {name: random_values(entry, rng) for name, entry in drawn.inputs.items()}

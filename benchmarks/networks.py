@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from excel_nn.lessons.network.training import rows_held_out
-from excel_nn.lessons.specs import Source
+from excel_nn.making.specs import Source
 from excel_nn.tables import Hints, Limits, labelled, read_table
 
 SEEDS = range(10)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from excel_nn.lessons.specs import Source
+from excel_nn.making.specs import Source
 from excel_nn.reference.toy_data import SHAPES
 from excel_nn.teaching.lesson import Cellwise, Results
 

@@ -24,7 +24,3 @@ def draw(books: list[Path]) -> None:
             subprocess.run(["pdftoppm", "-png", "-r", "96", "-H", "680", "-singlefile", page, picture], check=True)
         practice = ["-f", "5", "-l", "5", scratch / "backprop.pdf", DOCS / "pictures" / "practice"]
         subprocess.run(["pdftoppm", "-png", "-r", "96", "-singlefile", *practice], check=True)
-
-
-if __name__ == "__main__":
-    draw(sorted((WORKBOOKS / "en").glob("*.xlsx")))

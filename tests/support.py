@@ -15,12 +15,13 @@ from excel_nn.engines import ENGINES, OpenBook, start
 from excel_nn.engines.formualizer.engine import FormualizerEngine
 from excel_nn.engines.libreoffice.installation import bridge_environment
 from excel_nn.engines.libreoffice.link import installation
-from excel_nn.lessons.assembly import draw_lesson
-from excel_nn.lessons.specs import recorded_lesson
+from excel_nn.lessons import practice_of
+from excel_nn.making.assembly import draw_lesson
+from excel_nn.making.specs import recorded_lesson
 from excel_nn.sheet import Book, Sheet
 from excel_nn.sheet.rules import Anything
 from excel_nn.sheet.writing import write
-from excel_nn.teaching.comparison import compare
+from excel_nn.teaching.comparison import Reference, compare
 from excel_nn.teaching.record import read_record
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.package import MAIN, position
@@ -128,18 +129,22 @@ def quickly(path, **inputs):
 _drawings = {}
 
 
+def lesson_of(package):
+    return recorded_lesson(read_record(package), package.label)
+
+
 def drawing_of(package):
     """A workbook's lesson and its inputs. Drawing a large one is slow, so it is done once."""
-    key = repr(read_record(package))
-    if key not in _drawings:
-        template, lesson = recorded_lesson(package)
-        _drawings[key] = lesson, draw_lesson(template, lesson)
+    record = read_record(package)
+    if (key := repr(record[:2])) not in _drawings:
+        lesson = recorded_lesson(record, package.label)
+        _drawings[key] = lesson, draw_lesson(record.template, lesson), practice_of(record.template, lesson)
     return _drawings[key]
 
 
 def problems(book):
-    lesson, drawn = drawing_of(book.package)
-    return [str(problem) for problem in [*compare(lesson, drawn, book), *book.errors()]]
+    lesson, drawn, exercise = drawing_of(book.package)
+    return [str(problem) for problem in [*compare(Reference(lesson, exercise, drawn.inputs), book), *book.errors()]]
 
 
 def one_sheet(block, book=None):

@@ -1,31 +1,33 @@
 """Building workbooks: draw, calculate, compare with NumPy, and only then write."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from excel_nn.basics.errors import InputError, VerificationError
+from excel_nn.basics.errors import InputError, VerificationError, unknown
 from excel_nn.basics.files import PathLike, several, workbook_path, write_whole
-from excel_nn.basics.memory import collector_paused
 from excel_nn.catalog import list_templates
-from excel_nn.engines import OpenBook, start
+from excel_nn.engines import start
 from excel_nn.lessons import lesson_type
-from excel_nn.lessons.assembly import assemble
-from excel_nn.lessons.specs import DataKeys, Source, Spec
-from excel_nn.locales import LANGUAGES, speaking
-from excel_nn.sheet.writing import write
+from excel_nn.locales import LANGUAGES
+from excel_nn.making.specs import DataKeys, Source, Spec, recorded_lesson
+from excel_nn.making.verifying import make
 from excel_nn.tables import Selection, origin_of
-from excel_nn.teaching.comparison import compare
-from excel_nn.teaching.page import MATCHES
-from excel_nn.xlsx.seal import refuse_to_replace_work, seal
+from excel_nn.teaching.record import read_record
+from excel_nn.xlsx import Package
+from excel_nn.xlsx.seal import refuse_to_replace_work
 
 ALL_LANGUAGES = "all"
 
 
 @dataclass(frozen=True)
 class Built:
-    """`findings` holds the template's own figures, such as sigma; `data` says what was taken from a table."""
+    """`findings` holds the template's own figures, such as sigma; `data` says what was taken from a table.
+
+    `not_carried` names what a workbook that was rebuilt had, and the new one lacks.
+    """
 
     path: Path
     template: str
@@ -33,10 +35,31 @@ class Built:
     formulas: int
     findings: dict[str, Any]
     data: Selection | None
+    not_carried: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Rebuilding:
+    old: Package
+    template: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "_Rebuilding":
+        return cls(old := Package.open(path), read_record(old).template)
+
+    def known_keys(self) -> list[str]:
+        return list(lesson_type(self.template).model_fields)
+
+    def settle(self, settings: Mapping[str, Any]) -> "_Rebuilding":
+        if strangers := [key for key in settings if key not in self.known_keys()]:
+            raise InputError(f"{self.old.label}: {unknown('key', strangers[0], self.known_keys())}")
+        recorded_lesson(read_record(self.old), self.old.label, settings)
+        return replace(self, settings=settings)
 
 
 def build(source: PathLike, output: PathLike = ".", *, force: bool = False, **settings: Any) -> Built:
-    """Build one workbook from a template's name or a TOML file.
+    """Build one workbook from a template's name, a TOML file, or a workbook that excel-nn built before.
 
     `output` is a file if it ends in .xlsx, else a folder. `settings` are keys of the TOML file,
     among them `lang`, `data`, `target` and `features`.
@@ -53,10 +76,15 @@ def build_all(
 
     A setting goes to each template that has its key. Nothing is written until all specs have passed.
     """
-    chosen = [Source.read(source) for source in several(sources) or list(list_templates())]
+    chosen: list[Source | _Rebuilding] = [
+        _Rebuilding.read(Path(source))
+        if re.fullmatch(r"\.xls[xm]", Path(source).suffix.lower())
+        else Source.read(source)
+        for source in several(sources) or list(list_templates())
+    ]
     jobs = _plan(chosen, Path(output), settings, classes_only=not several(sources))
     for path, spec in jobs.items():
-        if spec.data:
+        if isinstance(spec, Spec) and spec.data:
             refuse_to_replace_data(path, spec.data)
         if not force:
             refuse_to_replace_work(path)
@@ -68,7 +96,9 @@ def refuse_to_replace_data(path: Path, data: Path) -> None:
         raise InputError(f"{path}: this is the data file itself. Choose another name with -o.")
 
 
-def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes_only: bool) -> dict[Path, Spec]:
+def _plan(
+    sources: list[Source | _Rebuilding], output: Path, given: Mapping[str, Any], classes_only: bool
+) -> dict[Path, Spec | _Rebuilding]:
     """One table cannot suit every template, so unless templates are named it goes to the two simple classifiers."""
     settings = {
         key: _plain(origin_of(value) if key == "data" and not isinstance(value, str) else value)
@@ -82,10 +112,11 @@ def _plan(sources: list[Source], output: Path, given: Mapping[str, Any], classes
         raise InputError(f"{output}: several workbooks need a folder. Name one template and language, or a folder.")
     # A key that no template has goes to the first, which will refuse it by name.
     shared_out = {key for source in sources for key in source.known_keys()}
-    jobs: dict[Path, Spec] = {}
+    jobs: dict[Path, Spec | _Rebuilding] = {}
     for folder, variant in variants.items():
         for source in sources:
-            path = workbook_path(output, Path(folder, f"{source.template}.xlsx"))
+            stem = Path(source.old.label).stem if isinstance(source, _Rebuilding) else source.template
+            path = workbook_path(output, Path(folder, f"{stem}.xlsx"))
             if path in jobs:
                 raise InputError(f"{path}: two of the specs would be written here. Build them one by one, with -o.")
             own = {key: value for key, value in variant.items() if key in source.known_keys() or key not in shared_out}
@@ -102,19 +133,16 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value.tolist() if hasattr(value, "tolist") else value
 
 
-@collector_paused()
-def _build(spec: Spec, path: Path) -> Built:
-    lesson = spec.lesson
-    with speaking(lesson.lang):
-        drawn, expected = assemble(spec.template, lesson)
-        written = write(drawn)
-    with start("formualizer") as engine:
-        book = OpenBook(engine, written.package)
-        # Taken first: comparing may step a circular workbook on.
-        (finished, errors), status = written.calculated(book.read), book.values("self_check_code")
-        problems = [*compare(lesson, drawn, book), *errors]
-    if problems or status != [MATCHES]:
-        reason = problems[0] if problems else "its self-check fails"
-        raise VerificationError(f"{path} was not written, because its formulas disagree with NumPy. {reason}.")
-    write_whole(path, seal(finished).zip())
-    return Built(path, spec.template, lesson.lang, written.formulas, lesson.findings(expected), spec.selection)
+def _build(job: Spec | _Rebuilding, path: Path) -> Built:
+    try:
+        with start("formualizer") as engine:
+            if isinstance(job, Spec):
+                made, lost, selection = make(job.template, job.lesson, engine), list[str](), job.selection
+            else:
+                from excel_nn.api.rebuilding import rebuilt
+
+                (made, lost), selection = rebuilt(job.old, job.settings, engine), None
+    except VerificationError as error:
+        raise VerificationError(f"{path} was not written, because {error}") from error
+    write_whole(path, made.package.zip())
+    return Built(path, job.template, made.reference.lesson.lang, made.formulas, made.findings, selection, lost)

@@ -118,7 +118,7 @@ def live(
     path = Path(book)
     check_training(method, steps, seed)
     package = Package.open(path)
-    template, keys = read_record(package)
+    template, keys, *_ = read_record(package)
     if template != "sigmoid-fit":
         raise InputError(f"{path}: live trains a sigmoid-fit workbook, but this is {template}. Make one with fit -o.")
     with open_live(path, package, app, headless) as opened:

@@ -11,9 +11,10 @@ from excel_nn.basics.files import PathLike, several, workbook_path, write_whole
 from excel_nn.engines.open_book import flatten
 from excel_nn.engines.panel import Panel
 from excel_nn.xlsx import Package, Value
+from excel_nn.xlsx.ours import BLUEPRINT, SPEC, is_ours
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
-_BOOKKEEPING = ("excel_nn_record", "inputs_ok", "input_problem", "self_check_code", "practice_")
+_BOOKKEEPING = (SPEC, BLUEPRINT, "inputs_ok", "input_problem", "self_check_code", "practice_")
 _MOST_CELLS_UNASKED = 30
 
 
@@ -85,8 +86,7 @@ def _padded(package: Package, name: str, values: object) -> list[Value]:
     """A table of ours that may have gaps takes a shorter list, and is emptied below it."""
     area, flat = package.area(name), flatten(values)
     missing = area.size - len(flat)
-    is_ours = "excel_nn_record" in package.names
-    return flat + [None] * missing if missing > 0 and is_ours and package.may_be_empty(area) else flat
+    return flat + [None] * missing if missing > 0 and is_ours(package) and package.may_be_empty(area) else flat
 
 
 def _destination(book: Path, package: Package, output: Path, force: bool) -> Path:

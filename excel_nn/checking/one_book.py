@@ -15,6 +15,7 @@ from excel_nn.engines.panel import has_libreoffice
 from excel_nn.teaching.problems import Problem
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.contents import Contents
+from excel_nn.xlsx.ours import is_ours
 
 if TYPE_CHECKING:
     from excel_nn.checking.original import Original
@@ -41,13 +42,12 @@ def check_package(package: Package, engines: list[str], strict: bool, bench: Ben
 
 
 def _original(package: Package) -> "Original | None":
-    has_our_names = {("", "excel_nn_record"), ("", "self_check_code")} & package.definitions.keys()
-    if not has_our_names and "excel-nn" not in package.sheets:
+    if not is_ours(package):
         return None
     from excel_nn.checking.original import Original
 
     original = Original(package)
-    if original.drawn.iterates and not package.iterates:
+    if original.iterates and not package.iterates:
         raise InputError(f"{package.label}: it was saved with iterative calculation off. Switch that on and save.")
     return original
 

@@ -8,9 +8,11 @@ from itertools import chain, islice
 import numpy as np
 
 from excel_nn.basics.errors import InputError
+from excel_nn.checking import appearance
 from excel_nn.checking.bench import Bench
-from excel_nn.checking.original import Change, Original
-from excel_nn.checking.report import Counts, Findings, counted, first_few
+from excel_nn.checking.change import Change
+from excel_nn.checking.original import Original
+from excel_nn.checking.report import Counts, Findings, counted, first_few, outcome_of
 from excel_nn.checking.stored import Recalculation
 from excel_nn.checking.suspects import Suspects, blamed
 from excel_nn.checking.variation import Edits, as_built, attempts, bold_edits, mild_edits, slipped_edits
@@ -27,9 +29,10 @@ _SEEDS_TRIED = 5
 # A rewritten formula is tried on as many sets of inputs as so many evaluations allow.
 _EVALUATIONS, _FEWEST_TRIALS, _MOST_TRIALS = 2_000_000, 20, 150
 _MOST_EDGES_SOUGHT = 3
-_CHAOS = (
-    "At this learning rate training is chaotic, so NumPy vouches only for its early steps. "
-    "The later formulas were compared with those as built."
+_CHAOS = "At this learning rate training is chaotic, so NumPy vouches only for its early steps."
+_NO_BLUEPRINT = (
+    "Format {} has no record of its formulas. Its named results were held to NumPy and all its formulas to their "
+    "stored values; the other cells were not compared. To upgrade it: excel-nn build OLD.xlsx -o NEW.xlsx"
 )
 
 
@@ -52,17 +55,20 @@ class OwnCheck:
         self._package, self._original, self._engine, self._bench = package, original, engine, bench
         self._contents = Contents.of(package)
         self._trial_count = _trials_for(len(self._contents.formulas))
-        is_knotted = original.changes and not original.drawn.iterates
+        is_knotted = original.changes and not original.iterates
         self._suspects = Suspects(original.changes, self._contents.dependencies.circular if is_knotted else set())
         self._notes = [
             f"Rows or columns were inserted inside {name}. NumPy was given only the cells that it was built with."
             for name in original.scattered
-            if name in original.drawn.inputs
+            if name in original.inputs
         ]
+        if not original.differences:
+            self._notes.append(_NO_BLUEPRINT.format(original.record.format))
 
     def findings(self) -> Findings:
-        if self._original.misplaced_names:
-            return Findings(self._original.misplaced_names, Counts(wrong=len(self._contents.formulas)))
+        differences = self._original.differences
+        if differences and differences.misplaced_names:
+            return Findings(differences.misplaced_names, Counts(wrong=len(self._contents.formulas)))
         book = self._open(self._engine)
         fresh = book.values_at(self._contents.formulas)
         results = self._against_numpy(book, "the inputs in the file")
@@ -81,7 +87,10 @@ class OwnCheck:
         recalculation = Recalculation(self._package, self._engine, fresh, self._bench)
         findings = recalculation.findings(needs_stored=False)
         findings.problems = recalculation.error_cells() + list(map(self._with_formula, results)) + findings.problems
-        findings.warnings = first_few(self._suspects.doubts())
+        # A stale value or a wrong result shows in the charts' copies too.
+        if outcome_of(findings.problems) != "fail":
+            findings.problems += appearance.faults(self._package, differences)
+        findings.warnings = first_few(self._suspects.doubts()) + appearance.warnings(self._package, differences)
         findings.notes = self._notes + self._rewrites() + findings.notes
         return findings
 
@@ -102,11 +111,11 @@ class OwnCheck:
                 self._notes.append(_CHAOS)
 
         self._suspects.inspect(book, inputs)
-        return compare(self._original.lesson, self._original.drawn, book, watch)
+        return compare(self._original.reference, book, watch)
 
     def _change_mildly(self, book: OpenBook) -> bool:
         for seed in range(_SEEDS_TRIED):
-            self._apply(book, mild_edits(self._original.drawn.inputs, seed))
+            self._apply(book, mild_edits(self._original.inputs, seed))
             if book.values("inputs_ok") == [1]:
                 return True
         self._notes.append("The workbook refused every set of changed inputs, so only its own were compared.")
@@ -144,7 +153,7 @@ class OwnCheck:
         return book
 
     def _run_trials(self, book: OpenBook) -> None:
-        suspects, inputs, luck = self._suspects, self._original.drawn.inputs, np.random.default_rng(0)
+        suspects, inputs, luck = self._suspects, self._original.inputs, np.random.default_rng(0)
         slips = islice(slipped_edits(inputs), 2 if all(change.is_guarded for change in suspects.open) else None)
         for edits in chain(slips, self._at_their_edges(book), islice(bold_edits(inputs), self._trial_count)):
             if not suspects.open:
@@ -156,7 +165,7 @@ class OwnCheck:
 
     def _at_their_edges(self, book: OpenBook) -> Iterator[Edits]:
         """A comparison may go wrong only where an input equals the very number that it is compared with."""
-        inputs = self._original.drawn.inputs
+        inputs = self._original.inputs
         dials = {self._package.names.get(name): name for name, entry in inputs.items() if not entry.values.ndim}
         for change in self._suspects.open[:_MOST_EDGES_SOUGHT]:
             cells = {area for area in change.reads if area.size == 1}

@@ -9,6 +9,7 @@ from excel_nn.checking.report import counted
 from excel_nn.engines.trust import IN_LESSONS
 from excel_nn.teaching.problems import Problem
 from excel_nn.xlsx import Area, Package
+from excel_nn.xlsx.charts import plots
 from excel_nn.xlsx.contents import DATA_TABLE, Contents
 from excel_nn.xlsx.formula_text import STRING, Formula, functions_in, has_table_reference
 from excel_nn.xlsx.isolation import reaches_outside
@@ -129,13 +130,8 @@ def _workbook_traps(package: Package) -> Iterator[str]:
     spellings = Counter((scope, name.casefold()) for (scope, name), _ in package.all_definitions())
     yield from (f"the name {name} is defined twice" for (_, name), count in spellings.items() if count > 1)
     yield from (f"Excel refuses the sheet name '{sheet}'" for sheet in package.sheets if not is_legal_sheet(sheet))
-    charted = (
-        Area.parse(reference.text or "")
-        for part in package.parts
-        if re.fullmatch(r"xl/charts/chart\d*\.xml", part)
-        for reference in package.xml(part).iter("{*}f")
-    )
-    for sheet in sorted({area.sheet for area in charted if area} - package.sheets.keys()):
+    charted = (each for plot in plots(package) for series in plot.series for each in series if isinstance(each, Area))
+    for sheet in sorted({area.sheet for area in charted} - package.sheets.keys()):
         yield f"a chart draws on the sheet '{sheet}', which is not in this workbook"
     if any(value != value for value in Contents.of(package).values.values()):
         yield "a cell holds NaN, which Excel refuses"

@@ -7,7 +7,7 @@ cells downstream of it are not, and rounding cannot pile up against an equivalen
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from excel_nn.checking.original import Change
+from excel_nn.checking.change import Change
 from excel_nn.engines import OpenBook
 from excel_nn.teaching.problems import Problem, shown
 from excel_nn.xlsx import Area, CellError, Value, why_unevaluated

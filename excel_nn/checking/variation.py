@@ -8,9 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from excel_nn.reference import Floats
-from excel_nn.sheet import Cells, Rule
-from excel_nn.sheet.book import Input
-from excel_nn.sheet.rules import Anything
+from excel_nn.sheet import Rule
+from excel_nn.sheet.rules import Anything, Choice, Given
 from excel_nn.xlsx import Value
 
 Edits = dict[str, list[Any]]
@@ -21,7 +20,7 @@ def _listed(values: Floats) -> list[Any]:
     return [None if np.isnan(value) else value for value in values.ravel().tolist()]
 
 
-def _nudged(entry: Input, rng: Generator) -> Floats:
+def _nudged(entry: Given, rng: Generator) -> Floats:
     """Every number moves by a share of how much its column varies, so that data keeps its character."""
     rule, values = entry.rule, entry.values
     if rule.whole:
@@ -36,11 +35,11 @@ def _nudged(entry: Input, rng: Generator) -> Floats:
     return moved
 
 
-def _free_rows(entry: Input, rule: Anything, rng: Generator, junk: float) -> list[Any]:
+def _free_rows(entry: Given, rule: Anything, rng: Generator, junk: float) -> list[Any]:
     columns = []
     for guide, cells in zip(rule.columns, entry.values.T, strict=True):
-        if isinstance(guide, Cells):
-            names = [str(cell.content) for cell in guide]
+        if isinstance(guide, Choice):
+            names = list(guide.labels)
             choices: list[Any] = names + [f" {name.upper()}" for name in names] * bool(junk)
         else:
             known = np.array([value for value in cells if isinstance(value, float | int)] or [1.0])
@@ -54,7 +53,7 @@ def _free_rows(entry: Input, rule: Anything, rng: Generator, junk: float) -> lis
     return [value for row in zip(*columns, strict=True) for value in spoiled(row, rng.random())]
 
 
-def mild_edits(inputs: Mapping[str, Input], seed: int) -> Edits:
+def mild_edits(inputs: Mapping[str, Given], seed: int) -> Edits:
     rng = np.random.default_rng(seed)
     return {
         name: _free_rows(entry, entry.rule, rng, 0)
@@ -64,7 +63,7 @@ def mild_edits(inputs: Mapping[str, Input], seed: int) -> Edits:
     }
 
 
-def _bold(entry: Input, rng: Generator, daring: float) -> Floats:
+def _bold(entry: Given, rng: Generator, daring: float) -> Floats:
     rule, shape = entry.rule, entry.values.shape
     known = entry.values[~np.isnan(entry.values)]
     values = np.where(np.isnan(entry.values), rng.choice(known if known.size else [0.0, 1.0], shape), entry.values)
@@ -96,7 +95,7 @@ def _bold(entry: Input, rng: Generator, daring: float) -> Floats:
     return np.asarray(choices[rng.integers(len(choices))], np.float64).clip(rule.low, rule.high)
 
 
-def bold_edits(inputs: Mapping[str, Input]) -> Iterator[Edits]:
+def bold_edits(inputs: Mapping[str, Given]) -> Iterator[Edits]:
     """Without end: the inputs as built, then round numbers, extremes, full and gappy tables, all within the rules."""
     yield as_built(inputs)
     for seed in count():
@@ -117,7 +116,7 @@ def bold_edits(inputs: Mapping[str, Input]) -> Iterator[Edits]:
         yield edits
 
 
-def as_built(inputs: Mapping[str, Input]) -> Edits:
+def as_built(inputs: Mapping[str, Given]) -> Edits:
     return {
         name: entry.values.ravel().tolist() if isinstance(entry.rule, Anything) else _listed(entry.values)
         for name, entry in inputs.items()
@@ -130,7 +129,7 @@ def _slips(rule: Rule) -> list[Any]:
     return ["two", None, rule.low, rule.high, *beyond, *whole]
 
 
-def slipped_edits(inputs: Mapping[str, Input]) -> Iterator[Edits]:
+def slipped_edits(inputs: Mapping[str, Given]) -> Iterator[Edits]:
     """One cell at a time at or past the edge of its rule, for the formulas that watch over the inputs."""
     built = as_built(inputs)
     yield built

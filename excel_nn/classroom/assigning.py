@@ -13,8 +13,8 @@ from excel_nn.classroom.key import Key, Student
 from excel_nn.classroom.worksheet import CODE, NAME, draw_worksheet
 from excel_nn.engines import OpenBook, start
 from excel_nn.lessons import WITH_EXERCISES, exercise_type
-from excel_nn.lessons.specs import Source
 from excel_nn.locales import speaking
+from excel_nn.making.specs import Source
 from excel_nn.sheet.writing import write
 from excel_nn.tables import origin_of
 from excel_nn.tables.roster import read_roster

@@ -59,7 +59,9 @@ def new(
 
 @app.command()
 def build(
-    sources: Annotated[list[str] | None, Argument(metavar="[TEMPLATE|FILE.toml]...", help="Default: all.")] = None,
+    sources: Annotated[
+        list[str] | None, Argument(metavar="[TEMPLATE|FILE.toml|OLD.xlsx]...", help="Default: all.")
+    ] = None,
     output: Annotated[Path, Option("--output", "-o", help="An .xlsx file, or a folder.")] = Path(),
     data: Annotated[Path | None, Option(help="Your own table: CSV, TSV, xlsx, xls or ods.")] = None,
     target: Annotated[str | None, Option(metavar="COL", help="The column of classes, or y. Default: the last.")] = None,
@@ -74,7 +76,7 @@ def build(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Build workbooks. Each is compared with NumPy before it is written."""
+    """Build workbooks, or rebuild earlier ones. Each is compared with NumPy before it is written."""
     keys = dict(assignments(settings)) | _given(data=data, target=target, features=features, lang=lang)
     keys |= _given(sheet=sheet, encoding=encoding, decimal=decimal, header=header, dates=dates)
     if clash := keys.keys() & {"sources", "output", "force"}:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from typer import echo
 
+from excel_nn.basics.errors import printable
+
 if TYPE_CHECKING:
     from excel_nn import Built, Checked
     from excel_nn.tables import Selection
@@ -43,6 +45,8 @@ def show_built(built: list[Built], as_json: bool) -> None:
         echo(f"Wrote {each.path}: {each.formulas:,} formulas, which agree with NumPy.")
         if each.data:
             _show_selection(each.data)
+        for lost in each.not_carried:
+            echo(printable(f"  Not carried over: {lost}"))
         figures = {name: value for name, value in each.findings.items() if name != "advice"}
         for name, value in figures.items():
             label = (

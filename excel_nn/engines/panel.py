@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 
 from excel_nn.basics.errors import InputError
 from excel_nn.engines import trust
@@ -10,11 +9,11 @@ from excel_nn.engines.base import APPLICATIONS, engine_name, start
 from excel_nn.engines.demands import is_answer
 from excel_nn.engines.open_book import OpenBook, rows_for
 from excel_nn.engines.vouching import Results
-from excel_nn.xlsx import Area, Package, Rows, Value
+from excel_nn.xlsx import Area, Package, Rows
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.isolation import isolated
 from excel_nn.xlsx.seal import is_sealed
-from excel_nn.xlsx.storing import Reader, store
+from excel_nn.xlsx.storing import Reader, reader_of, store
 
 # An engine, and the formulas that keep their stored values in it.
 Seat = tuple[str, frozenset[Area]]
@@ -24,11 +23,6 @@ def has_libreoffice() -> bool:
     from excel_nn.engines.libreoffice.link import installation
 
     return installation() is not None
-
-
-def _rows(values: dict[Area, Value], area: Area) -> Rows:
-    columns = range(area.left, area.right + 1)
-    return [[values.get(Area.cell(area.sheet, row, it)) for it in columns] for row in range(area.top, area.bottom + 1)]
 
 
 class Panel(ExitStack):
@@ -70,7 +64,7 @@ class Panel(ExitStack):
             doubts = {}
             for results in self._attempts(areas):
                 if not (doubts := results.doubtful(areas)):
-                    return partial(_rows, results.values)
+                    return reader_of(results.values)
         if not doubts:
             raise self.package.unreadable()
         cell, reason = next(iter(doubts.items()))

@@ -14,6 +14,7 @@ from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.dependencies import CellSet
 from excel_nn.xlsx.formula_text import Formula, functions_in
 from excel_nn.xlsx.isolation import is_volatile, reaches_outside
+from excel_nn.xlsx.ours import SPEC
 
 if TYPE_CHECKING:
     from excel_nn.engines.formulas.engine import Calculator
@@ -78,7 +79,7 @@ class Results:
 
     def _demands(self, formula: Formula) -> Demands:
         """Our own formulas are tested in every engine with gaps and text among their values, and guard against them."""
-        is_ours = "excel_nn_record" in self._package.names and functions_in(formula.shape) <= trust.IN_LESSONS
+        is_ours = SPEC in self._package.names and functions_in(formula.shape) <= trust.IN_LESSONS
         return usage(formula.shape).demands if is_ours and not formula.spill else self._operands.demands(formula)
 
     def _doubt(self, cell: Area) -> str:

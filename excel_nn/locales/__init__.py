@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
+from excel_nn.basics.errors import InputError
+
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", *sorted(path.stem for path in FOLDER.glob("*.po")))
 
@@ -42,7 +44,11 @@ def language_code(name: str) -> str | None:
 def _(english: str) -> str:
     """Translate into the language being spoken. A missing translation raises, so it cannot ship."""
     language = _language.get()
-    return english if language == "en" else _catalogue(language)[english]
+    if language == "en":
+        return english
+    if english not in _catalogue(language):
+        raise InputError(f"{language}.po has no translation of {english!r}. Run python docs/update.py, and fill it in.")
+    return _catalogue(language)[english]
 
 
 def number(value: float) -> str:

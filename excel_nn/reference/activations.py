@@ -17,7 +17,7 @@ def step(signal: Floats, threshold: Floats) -> Floats:
 
 def sigmoid(signal: Floats) -> Floats:
     with np.errstate(over="ignore"):  # One over infinity is the 0 that is wanted.
-        return 1 / (1 + np.exp(-signal))
+        return np.asarray(1 / (1 + np.exp(-signal)))
 
 
 def softmax(sums: Floats) -> Floats:

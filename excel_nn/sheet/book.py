@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from excel_nn.sheet.formula import Cell, Cells, Expr, Operand, Reference
 from excel_nn.sheet.functions import ABS, AND, IF
 from excel_nn.sheet.layout import Block
-from excel_nn.sheet.rules import Anything, Rule
+from excel_nn.sheet.rules import Anything, Choice, Given, Rule
 from excel_nn.sheet.theme import INPUT, Look
 from excel_nn.xlsx.limits import is_legal_name, is_legal_sheet
 
@@ -32,10 +31,8 @@ class Sheet:
 
 
 @dataclass
-class Input:
+class Input(Given):
     cells: Reference
-    values: NDArray[Any]
-    rule: Rule
     label: str
 
 
@@ -86,13 +83,13 @@ class Book:
         cells: Reference = (
             Cells.grid(contents.reshape(len(array), -1).tolist(), look) if array.ndim else Cell(array.item(), look)
         )
-        self.inputs[name] = Input(cells, array, rule, label)
+        self.inputs[name] = Input(array, rule, cells, label)
         return self.name(name, cells)
 
-    def free_input(self, name: str, rows: list[list[Any]], columns: Iterable[Rule | Cells], label: str) -> Cells:
+    def free_input(self, name: str, rows: list[list[Any]], columns: Iterable[Rule | Choice], label: str) -> Cells:
         """A table of numbers, text and gaps."""
         cells = Cells.grid(rows, INPUT)
-        self.inputs[name] = Input(cells, np.array(rows, object), Anything(columns=tuple(columns)), label)
+        self.inputs[name] = Input(np.array(rows, object), Anything(columns=tuple(columns)), cells, label)
         return self.name(name, cells)
 
     def field(self, name: str) -> tuple[str, Reference]:

@@ -46,9 +46,11 @@ class Renderer:
         for (_, frame), (formula, *pairs) in filled.items():
             for text, table in self._filled(formula, np.array(pairs[::2]), np.array(pairs[1::2])):
                 tables[frame, text].append(table)
-        merged = ((frame.format(text), np.concatenate(parts)) for (frame, text), parts in tables.items())
-        ordered = ((text, table[table[:, 0].argsort()]) for text, table in merged)
-        return sorted((Shape(text, table[:, 0], table[:, 1:]) for text, table in ordered), key=lambda it: it.places[0])
+        shapes = []
+        for (frame, text), parts in tables.items():
+            table = (merged := np.concatenate(parts))[merged[:, 0].argsort()]
+            shapes.append(Shape(frame.format(text), table[:, 0], table[:, 1:], is_guarded=frame != "{}"))
+        return sorted(shapes, key=lambda shape: shape.places[0])
 
     def _filled(self, formula: Operand, places: Places, members: Indices) -> Iterator[tuple[str, Places]]:
         self._corners, self._members = [places], members

@@ -1,10 +1,12 @@
 """What an input may hold. One rule serves the spec, the cell's validation and the sheet's message."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
+
+from numpy.typing import NDArray
 
 from excel_nn.locales import _, number
-from excel_nn.sheet.formula import Cell, Cells, Expr, Reference
+from excel_nn.sheet.formula import Cell, Expr, Reference
 from excel_nn.sheet.functions import AND, COUNT, COUNTIF, INT, MAX, MIN, OR, SUM, SUMPRODUCT
 
 
@@ -74,14 +76,30 @@ class NumberOrNothing(Rule):
 
 
 @dataclass(frozen=True)
+class Choice:
+    """Texts to choose from, and the defined name of the cells that list them."""
+
+    name: str
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Anything(Rule):
-    """For a table whose rows each give their own message. `columns` guide typing: a rule, or cells to choose from."""
+    """For a table whose rows each give their own message. `columns` guide typing: a rule, or a choice."""
 
     low: float = 0
     high: float = 0
-    columns: tuple[Rule | Cells, ...] = ()
+    columns: tuple[Rule | Choice, ...] = ()
 
     may_be_empty = True
 
     def admits(self, value: object) -> bool:
         return True
+
+
+@dataclass
+class Given:
+    """An input's values as built, NaN for a gap among numbers, and what it may hold."""
+
+    values: NDArray[Any]
+    rule: Rule

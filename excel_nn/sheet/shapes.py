@@ -20,6 +20,7 @@ class Shape:
     text: str
     places: Places
     corners: Places
+    is_guarded: bool = False
 
     def _neighbours(self, step: int) -> tuple[NDArray[np.bool_], Places]:
         """Whether each cell has one of its shape after it, or else before it; and that one's corners."""

@@ -30,7 +30,7 @@ from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.placing import lay_out
 from excel_nn.sheet.rendering import render
-from excel_nn.sheet.rules import Anything, Rule
+from excel_nn.sheet.rules import Anything, Choice, Rule
 from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, Look, Shading
 from excel_nn.xlsx import Package, Rows, seal
 from excel_nn.xlsx.area import column_letters
@@ -141,14 +141,14 @@ def _colour_scale(shading: Shading) -> FormatRule:
     return FormatRule("colorScale", colorScale=scale)
 
 
-def _validated_parts(entry: Input) -> Iterable[tuple[Reference, Rule | Cells]]:
+def _validated_parts(entry: Input) -> Iterable[tuple[Reference, Rule | Choice]]:
     if isinstance(entry.rule, Anything) and isinstance(entry.cells, Cells):
         return zip(entry.cells.columns, entry.rule.columns, strict=True)
     return [(entry.cells, entry.rule)]
 
 
-def _validation(cells: Reference, rule: Rule | Cells) -> DataValidation:
-    if isinstance(rule, Cells):
+def _validation(cells: Reference, rule: Rule | Choice) -> DataValidation:
+    if isinstance(rule, Choice):
         error = _("Choose from the list.")
         return DataValidation(
             "list", rule.name, showErrorMessage=True, allowBlank=True, error=error, sqref=cells.area.address()

@@ -1,15 +1,17 @@
 """Comparing a calculated workbook with its NumPy model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from excel_nn.engines import OpenBook
-from excel_nn.sheet.book import Input
+from excel_nn.sheet.rules import Given
+from excel_nn.teaching.exercise import Exercise
 from excel_nn.teaching.lesson import NOTICE, Cellwise, Lesson, Notice, Results
-from excel_nn.teaching.page import LessonBook
+from excel_nn.teaching.practice import expect_practice
 from excel_nn.teaching.problems import Problem, shown
 from excel_nn.xlsx import Value, why_unevaluated
 
@@ -23,32 +25,57 @@ def _agrees(actual: Value, expected: Value | Notice, tolerance: float) -> bool:
     return actual == expected or (actual, expected) == (None, "")
 
 
+@dataclass
+class Reference:
+    """What a workbook is held to. Its lesson may have gained inputs and results since it was built.
+
+    `inputs` and `results` are those that it has; None stands for all results. `newer_input` gives any other's value.
+    """
+
+    lesson: Lesson
+    exercise: Exercise | None
+    inputs: Mapping[str, Given]
+    results: Container[str] | None = None
+    newer_input: Callable[[str], NDArray[Any]] | None = None
+
+
+class _Inputs(dict[str, NDArray[Any]]):
+    def __init__(self, reference: Reference, book: OpenBook) -> None:
+        self._newer = reference.newer_input
+        for name, entry in reference.inputs.items():
+            values = [None if value == "" else value for value in book.values(name)]
+            self[name] = np.array(values, entry.values.dtype).reshape(entry.values.shape)
+
+    def __missing__(self, name: str) -> NDArray[Any]:
+        if not self._newer:
+            raise KeyError(name)
+        return self._newer(name)
+
+
 def compare(
-    lesson: Lesson, drawn: LessonBook, book: OpenBook, watch: Callable[[Results], None] = lambda expected: None
+    reference: Reference, book: OpenBook, watch: Callable[[Results], None] = lambda expected: None
 ) -> list[Problem]:
     """Hold the workbook's named results to NumPy's, for the inputs that it has now.
 
-    `drawn` tells the inputs' rules and shapes. `watch` is called in each state that is compared.
+    `watch` is called in each state that is compared.
     """
-    if problems := list(_unusable_inputs(drawn, book)):
+    if problems := list(_unusable_inputs(reference.inputs, book)):
         return problems
     if problem := _misshapen(book, "input_problem", 1) or _misshapen(book, "inputs_ok", 1):
         return [problem]
     if (complaint := book.values("input_problem")[0]) and isinstance(complaint, str):
         return [Problem("", f"the workbook refuses its inputs: {complaint}", "input")]
-    inputs = {name: _values_now(book, name, entry) for name, entry in drawn.inputs.items()}
-    for edits, expected in lesson.trials(inputs):
+    inputs, known = _Inputs(reference, book), reference.results
+    for edits, expected in reference.lesson.trials(inputs):
         for name, value in edits.items():
             book.set(name, value)
         watch(expected)
-        if problems := list(_wrong_results(expected | drawn.also_expects(inputs), book)):
+        every = expected | expect_practice(reference.exercise, inputs)
+        if problems := list(
+            _wrong_results({name: every[name] for name in every if known is None or name in known}, book)
+        ):
             break
     return problems
-
-
-def _values_now(book: OpenBook, name: str, entry: Input) -> NDArray[Any]:
-    values = [None if value == "" else value for value in book.values(name)]
-    return np.array(values, entry.values.dtype).reshape(entry.values.shape)
 
 
 def _address(book: OpenBook, name: str, index: int) -> str:
@@ -64,9 +91,9 @@ def _misshapen(book: OpenBook, name: str, count: int) -> Problem | None:
     return None
 
 
-def _unusable_inputs(drawn: LessonBook, book: OpenBook) -> Iterator[Problem]:
-    for name, entry in drawn.inputs.items():
-        if problem := _misshapen(book, name, len(entry.cells)):
+def _unusable_inputs(inputs: Mapping[str, Given], book: OpenBook) -> Iterator[Problem]:
+    for name, entry in inputs.items():
+        if problem := _misshapen(book, name, entry.values.size):
             yield problem
             continue
         for index, value in enumerate(book.values(name)):

@@ -1,6 +1,7 @@
 """An exercise: given numbers, and tasks of one blank each. Like a lesson, it exists as formulas and in NumPy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from random import Random
 from typing import Any, NamedTuple, Self, TypeVar
@@ -13,6 +14,7 @@ from excel_nn.sheet import Cell, Cells
 TOLERANCE = 0.001
 # Answers are this far from zero, from each other and from any tie, so that a slip cannot pass for one.
 CLEAR = 0.02
+_MOST_DRAWS_IN_VAIN = 20_000
 
 Numbers = dict[str, float]
 Choice = TypeVar("Choice")
@@ -98,15 +100,33 @@ class Exercise(BaseModel):
 
     def trials(self, luck: Random) -> Iterator[Numbers]:
         """Without end, numbers that give no tie."""
-        while True:
-            given = self.draw_numbers(luck)
-            if all(abs(margin) > CLEAR for margin in self.margins(given, self.answers(given))):
-                yield given
+        return self._those(iter(lambda: self.draw_numbers(luck), None), self._tie_in)
 
     def variants(self, luck: Random) -> Iterator[Numbers]:
         """Without end, numbers that are fit to be set."""
-        for given in self.trials(luck):
-            answers = self.answers(given)
-            fractions = [0, *(value for name, value in answers.items() if name not in self.may_repeat())]
-            if self.is_instructive(given, answers) and all(abs(a - b) > CLEAR for a, b in combinations(fractions, 2)):
+        return self._those(self.trials(luck), self._unfitness)
+
+    def _tie_in(self, given: Numbers) -> str:
+        is_clear = all(abs(margin) > CLEAR for margin in self.margins(given, self.answers(given)))
+        return "" if is_clear else "a margin is near 0"
+
+    def _unfitness(self, given: Numbers) -> str:
+        answers = self.answers(given)
+        fractions = {"zero": 0, **{name: value for name, value in answers.items() if name not in self.may_repeat()}}
+        for (one, a), (other, b) in combinations(fractions.items(), 2):
+            if abs(a - b) <= CLEAR:
+                return f"{other} equals {one}, but is not listed in may_repeat"
+        return "" if self.is_instructive(given, answers) else "is_instructive refuses them"
+
+    def _those(self, drawn: Iterator[Numbers], fault_in: Callable[[Numbers], str]) -> Iterator[Numbers]:
+        faults: Counter[str] = Counter()
+        for given in drawn:
+            if fault := fault_in(given):
+                faults[fault] += 1
+                if faults.total() == _MOST_DRAWS_IN_VAIN:
+                    raise ValueError(
+                        f"No numbers suit {type(self).__name__}. Most often, {faults.most_common(1)[0][0]}."
+                    )
+            else:
+                faults.clear()
                 yield given

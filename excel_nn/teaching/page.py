@@ -1,6 +1,5 @@
 """The frame of every sheet: title, status line, legend and prompts."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,10 +20,9 @@ class LessonBook(Book):
     requirements: list[tuple[str, Expr, str]] = field(default_factory=list)
     # Results that depend on history. The self-check vouches for the others only until these move.
     memory: list[str] = field(default_factory=list)
-    # The copies of NumPy's results that the self-check compares with, each with its tolerance.
-    control_values: list[tuple[Cell, float]] = field(default_factory=list)
-    # NumPy's results for what was added to the lesson's own sheets.
-    also_expects: Callable[[Mapping[str, Any]], dict[str, Any]] = lambda inputs: {}
+    # The inputs and results as built, which the self-check compares with; and the cells that hold the spec.
+    copies: dict[str, Cells] = field(default_factory=dict)
+    record: set[Cell] = field(default_factory=set)
     status: Cell = field(default_factory=lambda: Cell(look=theme.LABEL, guarded=False))
     status_code: Cell = field(default_factory=lambda: Cell(guarded=False))
     guard: Cell = field(default_factory=lambda: Cell(guarded=False))

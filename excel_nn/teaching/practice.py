@@ -1,13 +1,14 @@
 """A lesson's practice sheet, and the hidden one with its sets of numbers and its solutions."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from random import Random
 
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Cell, Cells, Expr, Grid, Rule, Sheet, theme
 from excel_nn.sheet.functions import ABS, IF, IFERROR, INDEX, SUMPRODUCT
-from excel_nn.teaching.exercise import TOLERANCE, Exercise
+from excel_nn.teaching.exercise import TOLERANCE, Exercise, Numbers
 from excel_nn.teaching.lesson import Inputs, Results
 from excel_nn.teaching.page import LessonBook, note
 from excel_nn.teaching.paper import Paper
@@ -15,8 +16,19 @@ from excel_nn.teaching.paper import Paper
 SETS = 6
 
 
+@cache
+def _sets(exercise: Exercise) -> list[Numbers]:
+    return list(islice(exercise.variants(Random(0)), SETS))
+
+
+def expect_practice(exercise: Exercise | None, inputs: Inputs) -> Results:
+    if exercise is None:
+        return {}
+    return {"practice_answers": list(exercise.answers(_sets(exercise)[int(inputs["practice_set"]) - 1]).values())}
+
+
 def draw_practice(book: LessonBook, exercise: Exercise) -> None:
-    sets = list(islice(exercise.variants(Random(0)), SETS))
+    sets = _sets(exercise)
     table = Cells.grid([numbers[name] for numbers in sets] for name in sets[0])
     chosen = book.input("practice_set", 1, Rule(1, SETS, whole=True), _("Set of numbers"))
     paper = Paper(exercise, (INDEX(row, chosen) for row in table.rows))
@@ -24,11 +36,6 @@ def draw_practice(book: LessonBook, exercise: Exercise) -> None:
     paper.clear()
     book.name("practice_blanks", paper.blanks)
     answers = book.name("practice_answers", solution.blanks)
-
-    def expect(inputs: Inputs) -> Results:
-        return {"practice_answers": list(exercise.answers(sets[int(inputs["practice_set"]) - 1]).values())}
-
-    book.also_expects = expect
     right, not_yet = "✓ " + _("right"), "✗ " + _("not yet")
 
     def verdict(blank: Expr, answer: Cell) -> Expr:
@@ -51,6 +58,6 @@ def draw_practice(book: LessonBook, exercise: Exercise) -> None:
             note(_("Choose another set: formulas stay right, and typed numbers do not.")),
         ),
     )
-    # Ahead of the chart's data, which is the lesson's last sheet.
-    book.sheets.insert(-1, book.sheets.pop())
+    # Nobody need read the charts' data, so that stays last.
+    book.sheets.sort(key=lambda sheet: sheet.name == _("Chart data"))
     book.sheets.append(Sheet(_("Solutions"), Beside(solution.block(), Grid(table.rows)), hidden=True))

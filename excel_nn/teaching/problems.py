@@ -5,7 +5,21 @@ from typing import Literal
 
 from excel_nn.xlsx import Value
 
-Kind = Literal["formula", "constant", "result", "input", "name", "error", "stale", "unevaluated", "portability"]
+Kind = Literal[
+    "formula",
+    "constant",
+    "result",
+    "input",
+    "name",
+    "error",
+    "stale",
+    "unevaluated",
+    "portability",
+    "label",
+    "chart",
+    "setting",
+    "format",
+]
 _LONGEST_TEXT_SHOWN = 120
 
 

@@ -24,8 +24,7 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
             None if value == "" or (isinstance(value, float) and math.isnan(value)) else value
             for value, _tolerance in pairs
         ]
-        copy = Cells(contents, cells.width if isinstance(cells, Cells) else 1)
-        book.control_values += zip(copy, (tolerance for _value, tolerance in pairs), strict=True)
+        copy = book.copies[name] = Cells(contents, cells.width if isinstance(cells, Cells) else 1)
         copies.extend([Text(name, theme.LABEL), Grid(copy.rows)])
         return copy
 

@@ -11,10 +11,12 @@ class CellSet:
     """Cells that can be searched by range, in time that does not grow with the range's height."""
 
     def __init__(self, cells: Iterable[Area] = ()) -> None:
-        self._cells: set[Area] = set()
+        self._cells = set(cells)
         self._rows: dict[str, dict[int, list[int]]] = {}
-        for cell in cells:
-            self.add(cell)
+        for sheet, row, column, _, _ in self._cells:
+            self._rows.setdefault(sheet, {}).setdefault(column, []).append(row)
+        for rows in (rows for columns in self._rows.values() for rows in columns.values()):
+            rows.sort()
 
     def __contains__(self, cell: object) -> bool:
         return cell in self._cells
@@ -43,8 +45,15 @@ class CellSet:
                 yield Area(sheet, row, column, row, column)
                 row += 1
 
+    def in_any(self, areas: Iterable[Area]) -> Iterator[Area]:
+        for area in areas:
+            if area in self._cells:
+                yield area
+            elif area[1] != area[3] or area[2] != area[4]:
+                yield from self.within(area)
+
     def first_in(self, areas: Iterable[Area]) -> Area | None:
-        return next((cell for area in areas for cell in self.within(area)), None)
+        return next(self.in_any(areas), None)
 
 
 class Dependencies:
@@ -60,8 +69,7 @@ class Dependencies:
                 self._walk(cell)
 
     def _needs(self, cell: Area) -> Iterator[Area]:
-        for area in self._formulas[cell].needs:
-            yield from self._pending.within(area)
+        return self._pending.in_any(self._formulas[cell].needs)
 
     def _walk(self, start: Area) -> None:
         path, depths = [(start, self._needs(start))], {start: 0}

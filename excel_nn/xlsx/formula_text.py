@@ -24,10 +24,16 @@ _SPELLING = re.compile(
     r"|([A-Za-z_][\w.]*\(\)?)|\s*([-+*/^&=<>,;%)])\s*|(?<=\()\s+"
 )
 _FUNCTION = re.compile(rf"{STRING}|{BRACKETS}|'(?:[^']|'')+'|([A-Z_][\w.]*)\(")
+_ROW_NUMBER = re.compile(r"(?<=[A-Z$])([1-9][0-9]{0,6})")
 _DEEPEST_NAME, _LONGEST_EXPANSION = 6, 20_000
 
 # In a shape, _cell0 or _range0 stands for the first area that is read.
 PLACEHOLDER = re.compile(r"_(cell|range)(\d+)", re.IGNORECASE)
+
+# A shape, and each area that it reads with the indices of the numbers that are its top and bottom, or else -1.
+_Plan = tuple[str, list[tuple[Area, int, int]]]
+# A named tuple's own constructor takes three times as long.
+_new = tuple.__new__
 
 
 class Formula(NamedTuple):
@@ -62,12 +68,48 @@ class Splitter:
         self._sheets = {sheet.casefold(): sheet for sheet in sheets}
         self._names = {(scope, name.casefold()): text for (scope, name), text in names.items()}
         self._last, self._spill_of, self._tables = last, spill_of, tables
+        self._plans: dict[tuple[str, ...], _Plan | None] = {}
         self._meanings: dict[str, dict[str, Area | str]] = {}
 
     def formula(self, text: str, sheet: str, spill: Area | None = None, row: int = 0) -> Formula:
+        """Formulas that differ only in their row numbers, as those of a column do, are split once."""
+        pieces = _ROW_NUMBER.split(text)
+        key = sheet, *pieces[::2]
+        if key not in self._plans:
+            self._plans[key] = self._plan(pieces, sheet)
+        plan, rows = self._plans[key], list(map(int, pieces[1::2]))
+        if plan is None or (rows and max(rows) > LAST_ROW):
+            return self._split(text, sheet, row)._replace(spill=spill)
+        reads: list[Area] = []
+        for area, first, last in plan[1]:
+            if first >= 0:
+                top, bottom = rows[first], rows[last]
+                if top == bottom and first != last and area[2] == area[4]:
+                    return self._split(text, sheet, row)._replace(spill=spill)  # A1:A1 is one cell.
+                if top > bottom:
+                    top, bottom = bottom, top
+                area = _new(Area, (area[0], top, area[2], bottom, area[4]))
+            reads.append(area)
+        return _new(Formula, (text, plan[0], tuple(reads), spill))
+
+    def _plan(self, pieces: list[str], sheet: str) -> _Plan | None:
+        """Two trials with far rows tell which number goes where. None, if one of them is no row, as in LOG10."""
+        count, trials = len(pieces) // 2, []
+        for start in (LAST_ROW - 2 * count, LAST_ROW - count):
+            trial = pieces.copy()
+            trial[1::2] = map(str, range(start, start + count))
+            trials.append(self._split("".join(trial), sheet, 0))
+        (one, other), start = trials, LAST_ROW - 2 * count
+        is_plain = "[" not in one.text and "ANCHORARRAY" not in one.text
+        if not is_plain or one.shape != other.shape or one.shape != self._split("".join(pieces), sheet, 0).shape:
+            return None
+        pairs = zip(one.reads, other.reads, strict=True)
+        return one.shape, [(a, -1, -1) if a == b else (a, a.top - start, a.bottom - start) for a, b in pairs]
+
+    def _split(self, text: str, sheet: str, row: int) -> Formula:
         reads: list[Area] = []
         self._row = row
-        return Formula(text, _respelled(self._shape(text, sheet, reads, 0)), tuple(reads), spill)
+        return Formula(text, _respelled(self._shape(text, sheet, reads, 0)), tuple(reads))
 
     def _shape(self, text: str, sheet: str, reads: list[Area], depth: int) -> str:
         known = self._meanings.setdefault(sheet, {})

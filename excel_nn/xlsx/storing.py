@@ -1,19 +1,26 @@
 """Writing values into a finished file: typed inputs, formula results and chart caches."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 
 from lxml import etree
 
 from excel_nn.xlsx.area import Area, CellError, Rows, Value
+from excel_nn.xlsx.charts import CHART, chart_parts
 from excel_nn.xlsx.package import MAIN, Element, Package, escape, position
 
 _VALUE = f"{MAIN}v"
-_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
 Reader = Callable[[Area], Rows]
+
+
+def reader_of(values: Mapping[Area, Value]) -> Reader:
+    def read(area: Area) -> Rows:
+        rows, columns = range(area.top, area.bottom + 1), range(area.left, area.right + 1)
+        return [[values.get(Area.cell(area.sheet, row, column)) for column in columns] for row in rows]
+
+    return read
 
 
 def store(package: Package, read: Reader, typed: Mapping[Area, Rows] | None = None) -> Package:
@@ -30,7 +37,7 @@ def store(package: Package, read: Reader, typed: Mapping[Area, Rows] | None = No
 
 
 def store_charts(package: Package, read: Reader) -> Package:
-    charts = {part: package.xml(part) for part in package.parts if re.fullmatch(r"xl/charts/chart\w*\.xml", part)}
+    charts = chart_parts(package)
     for root in charts.values():
         _store_chart(root, package, read)
     return package.with_parts(charts)
@@ -94,16 +101,16 @@ def _child(parent: Element, tag: str, address: str, offset: Callable[[Element], 
 
 def _store_chart(root: Element, package: Package, read: Reader) -> None:
     for kind in ("num", "str"):
-        for reference in root.iter(f"{_CHART}{kind}Ref"):
-            area = Area.parse(reference.findtext(f"{_CHART}f") or "")
+        for reference in root.iter(f"{CHART}{kind}Ref"):
+            area = Area.parse(reference.findtext(f"{CHART}f") or "")
             if not area or area.sheet not in package.sheets:
                 continue
-            etree.strip_elements(reference, f"{_CHART}{kind}Cache")
-            cache = etree.Element(f"{_CHART}{kind}Cache")
+            etree.strip_elements(reference, f"{CHART}{kind}Cache")
+            cache = etree.Element(f"{CHART}{kind}Cache")
             reference.insert(1, cache)
-            etree.SubElement(cache, f"{_CHART}ptCount", val=str(area.size))
+            etree.SubElement(cache, f"{CHART}ptCount", val=str(area.size))
             for index, value in enumerate(value for row in read(area) for value in row):
                 found, text = kind_and_text(value)
                 if found == "n" or kind == "str":
-                    point = etree.SubElement(cache, f"{_CHART}pt", idx=str(index))
-                    etree.SubElement(point, f"{_CHART}v").text = text
+                    point = etree.SubElement(cache, f"{CHART}pt", idx=str(index))
+                    etree.SubElement(point, f"{CHART}v").text = text

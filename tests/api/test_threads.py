@@ -5,12 +5,16 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 from support import foreign
 
 from excel_nn.basics.files import write_whole
 from excel_nn.basics.memory import collector_paused
 from excel_nn.engines import OpenBook, start
+from excel_nn.engines.formulas.engine import Calculator
+from excel_nn.xlsx import Area, Package
+from excel_nn.xlsx.contents import Contents
 
 
 def test_threads_that_write_into_one_folder_keep_their_own_files(tmp_path):
@@ -63,3 +67,18 @@ def test_each_thread_can_have_its_own_libreoffice(needs_libreoffice):
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(doubled, [3, 4])) == [[6], [8]]
+
+
+def test_let_gives_each_thread_its_own_numbers(here):
+    Path("book.xlsx").write_bytes(foreign({"A1": 0, "A2": ("=_xlfn.LET(_xlpm.x,A1,_xlpm.x*2)", 0)}).zip())
+    formula = Contents.of(Package.open(Path("book.xlsx"))).formulas[cell := Area.cell("Sheet", 2, 1)]
+
+    def doubled(number):
+        return Calculator(lambda _: float(number)).evaluate(cell, formula)
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    with ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(doubled, range(300)))
+    sys.setswitchinterval(interval)
+    assert found == list(range(0, 600, 2))

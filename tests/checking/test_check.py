@@ -329,7 +329,7 @@ def test_exit_statuses_and_one_unreadable_file_among_others(built, here):
     "path", sorted((ROOT / "tests" / "released").rglob("*.xlsx")), ids=lambda path: f"{path.parent.name}-{path.stem}"
 )
 def test_workbooks_of_earlier_releases_still_pass(path):
-    checked = excel_nn.check(path, ["formualizer"])
+    checked = excel_nn.check(path, strict=True)
     assert checked.passed, checked.problems
     assert not any("rewritten" in note for note in checked.notes)
 

@@ -3,6 +3,7 @@
 import _thread
 import os
 import pickle
+import signal
 import subprocess
 import threading
 from contextlib import closing
@@ -59,9 +60,12 @@ def test_the_consoles_code_page_has_no_say(here, monkeypatch):
 def test_ctrl_c_ends_the_worker_at_once(here, monkeypatch, workers):
     monkeypatch.setattr(supervisor, "SECONDS_PER_FILE", 600)
     fill_in(*class_of(1), ENDLESS, Path("in/a.xlsx"))
+    # A shell that starts the tests in the background has them ignore Ctrl-C.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(4, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         excel_nn.grade("in", KEY)
+    signal.signal(signal.SIGINT, before)
     assert [worker.poll() is not None for worker in workers] == [True]
 
 

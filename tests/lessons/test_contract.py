@@ -17,10 +17,12 @@ from excel_nn.checking.portability import lint
 from excel_nn.engines import OpenBook
 from excel_nn.engines.formualizer.engine import FormualizerEngine
 from excel_nn.engines.formulas.engine import FormulasEngine
+from excel_nn.engines.trust import IN_LESSONS
 from excel_nn.locales import LANGUAGES
 from excel_nn.sheet import Expr, functions
 from excel_nn.sheet.rules import Anything
 from excel_nn.teaching.page import BAD_INPUT, INPUTS_CHANGED, MATCHES
+from excel_nn.teaching.record import read_record
 from excel_nn.xlsx import Area, CellError, Package
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.formula_text import functions_in
@@ -32,20 +34,6 @@ every_edition = pytest.mark.parametrize(
     [(case, lang) for case in CASES for lang in (LANGUAGES if case in TEMPLATES else ["kk"])],
 )
 
-PUBLIC_NAMES = {
-    "activation": "threshold steepness step_values sigmoid_values",
-    "layer": "inputs weights sums outputs",
-    "perceptron": "samples targets learning_rate threshold use_bias trained_weights predictions epochs_needed",
-    "perceptron-iterative": "reset clock sample_number learning_rate threshold current_weights",
-    "rbf": "samples unknown_sample sigma class_sums predicted_class",
-    "backprop": "samples targets initial_weights learning_rate shown_step losses trained_weights predictions",
-    "playground": "samples targets initial_weights learning_rate shown_step losses trained_weights predictions",
-    "trainers": "samples targets step_size mutation_rate gradient_losses stochastic_losses genetic_losses",
-    "network": "new_samples predictions probabilities",
-    "sigmoid-autofit": "data_x data_y coefficients baseline fitted rmse",
-    "sigmoid-fit": "data_x data_y coefficients baseline fitted rmse",
-    "sigmoid-gallery": "step_target step_trial_coefficients step_best_fitted dip_best_rmse dip_two_best_rmse",
-}
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
 
@@ -132,7 +120,7 @@ def test_admitted_extremes_give_no_error_cell(built, case):
 def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, slip):
     path = built(case).path
     book = quickly(path)
-    lesson, drawn = drawing_of(book.package)
+    lesson, drawn, _ = drawing_of(book.package)
     results = lesson.expect({name: entry.values for name, entry in drawn.inputs.items()})
     shown = [
         name for name in results if all(cell.guarded and isinstance(cell.content, Expr) for cell in drawn.names[name])
@@ -167,13 +155,16 @@ def test_the_portability_lint_finds_nothing(built, case, lang):
     package = Package.open(built(case, lang).path)
     assert lint(package) == []
     used = {name for formula in Contents.of(package).formulas.values() for name in functions_in(formula.shape)}
-    assert used <= set(vars(functions)) - {"RAND", "INDIRECT"}
+    assert used <= IN_LESSONS == {name for name in vars(functions) if name.isupper()}
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_names_are_public_and_the_same_in_every_language(built, template):
     english, *others = (set(Package.open(built(template, lang).path).names) for lang in LANGUAGES)
-    assert set(PUBLIC_NAMES[template].split()) <= english
+    page = (ROOT / "docs" / "templates" / f"{template}.md").read_text("utf-8")
+    released = [set(Package.open(path).names) for path in (ROOT / "tests" / "released").glob(f"*/{template}.xlsx")]
+    assert all(names <= english for names in released)
+    assert english & set(re.findall(r"`(\w+)`", page))
     assert all(names == english for names in others)
 
 
@@ -189,9 +180,10 @@ def test_every_input_is_validated(built, case):
 @every_edition
 def test_charts_are_live_cached_and_shown_alike_everywhere(built, case, lang):
     package = Package.open(built(case, lang).path)
-    assert charts(package)
+    assert len(charts(package)) == len(read_record(package).blueprint.plots)
     for chart in charts(package):
-        for flag in ("smooth", "varyColors", "overlay", "roundedCorners"):
+        has_lines = chart.find(f".//{CHART}scatterChart") is not None
+        for flag in ("varyColors", "overlay", "roundedCorners", *["smooth"] * has_lines):
             assert {element.get("val") for element in chart.iter(CHART + flag)} == {"0"}
         for axis in chart.iter(f"{CHART}valAx"):
             assert (axis.find(f"{CHART}delete").get("val") == "0") == (axis.find(f"{CHART}title") is not None)
@@ -205,7 +197,7 @@ def test_charts_are_live_cached_and_shown_alike_everywhere(built, case, lang):
 @every_edition
 def test_charts_cover_no_cell(built, case, lang):
     sheet = openpyxl.load_workbook(built(case, lang).path).worksheets[0]
-    assert sheet._charts
+    assert sheet.title != "Practice"
     for chart in sheet._charts:
         start, end = chart.anchor._from, chart.anchor.to
         under = sheet.iter_rows(start.row + 1, end.row, start.col + 1, end.col, values_only=True)
@@ -220,7 +212,7 @@ def test_the_first_sheet_fits_a_projector(built, template, lang):
     names = sheet.parent.defined_names
     columns = {"min_col": 6} if "data_x" in names else {"max_col": 6} if "new_samples" in names else {}
     filled = [cell.row for row in sheet.iter_rows(**columns) for cell in row if cell.value not in (None, "excel-nn")]
-    last_row = max(*filled, *(chart.anchor.to.row for chart in sheet._charts))
+    last_row = max(0, *filled, *(chart.anchor.to.row for chart in sheet._charts))
     heights = [
         sheet.row_dimensions[row].height or sheet.sheet_format.defaultRowHeight for row in range(1, last_row + 1)
     ]
@@ -243,6 +235,12 @@ def test_the_shipped_workbook_is_up_to_date(built, template, lang):
         # The last digits of a result may differ between machines.
         package = Package.open(path)
         roots = {part: package.xml(part) for part in package.parts if part != "docProps/custom.xml"}
+        # The blueprint holds those results too, compressed. `check` holds it to the cells.
+        hidden = roots[package.sheets["excel-nn"]]
+        for cell in hidden.xpath("//*[starts-with(@r, 'A') and translate(@r, '0123456789', '') = 'A']"):
+            cell.getparent().remove(cell)
+        for name in roots["xl/workbook.xml"].iterfind(".//*[@name='excel_nn_blueprint']"):
+            name.text = ""
         for root in roots.values():
             etree.strip_elements(root, f"{MAIN}v", f"{CHART}v")
         fitted_number = rb"-?\d+\.\d{6,}(e[-+]\d+)?"
@@ -251,4 +249,4 @@ def test_the_shipped_workbook_is_up_to_date(built, template, lang):
     shipped = without_values(ROOT / "workbooks" / lang / f"{template}.xlsx")
     fresh = without_values(built(template, lang).path)
     stale = [part for part in shipped | fresh if shipped.get(part) != fresh.get(part)]
-    assert stale == [], "run: excel-nn build --lang all -o workbooks"
+    assert stale == [], "run: python docs/update.py"

@@ -15,12 +15,11 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
-from support import cli, opened, problems, quickly
+from support import cli, lesson_of, opened, problems, quickly
 
 import excel_nn
 from excel_nn import InputError
 from excel_nn.basics.progress import reporting_to
-from excel_nn.lessons.specs import recorded_lesson
 from excel_nn.xlsx import Area, Package
 
 X, CLASS = load_iris(return_X_y=True)
@@ -47,7 +46,7 @@ def typed(book, rows):
 
 
 def model_of(path):
-    return recorded_lesson(Package.open(path))[1]
+    return lesson_of(Package.open(path))
 
 
 def test_a_regressor_reads_raw_rows_with_text_and_beats_the_mean(here):

@@ -7,7 +7,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 from support import TEMPLATES
 
-from excel_nn.locales import FOLDER, LANGUAGES
+from excel_nn import InputError
+from excel_nn.locales import FOLDER, LANGUAGES, _, speaking
 
 translations = pytest.mark.parametrize("lang", LANGUAGES[1:])
 
@@ -28,7 +29,7 @@ FUNCTION_NAMES = {"ru": RUSSIAN, "kk": RUSSIAN | {"IF": "ЕГЕР", "SQRT": "Т�
 
 @cache
 def in_source():
-    return {message for _, _, message, _, _ in extract_from_dir(FOLDER.parent)}
+    return {message for _file, _line, message, *_rest in extract_from_dir(FOLDER.parent)}
 
 
 def catalogue(lang):
@@ -71,8 +72,14 @@ def test_no_english_word_is_left_on_a_visible_sheet(built, template, lang):
         "tanh",
         "weights_",
         "ReLU",
+        "Mac",
         *book.defined_names,
     }
     for sheet in book.worksheets[:-1]:
         texts = [sheet.title, *(value for row in sheet.values for value in row if isinstance(value, str))]
         assert set(re.findall(r"[A-Za-z_]{3,}", " ".join(texts))) <= allowed
+
+
+def test_a_missing_translation_says_what_to_do():
+    with speaking("kk"), pytest.raises(InputError, match=r"kk\.po has no translation of 'Brand new'.*update\.py"):
+        _("Brand new")

@@ -133,3 +133,21 @@ def test_any_expression_means_in_a_sheet_what_it_means_in_python(name, tree):
     result = book.name("result", Cell(evaluate(tree, cells)))
     with start(name) as engine:
         assert OpenBook(engine, one_sheet(Grid([[*cells, result]]), book)).values("result") == [pytest.approx(expected)]
+
+
+def test_a_range_whose_cells_are_permuted_is_refused():
+    a, b, c, d = cells = Cells.column([1, 2, 3, 4])
+    with pytest.raises(ValueError, match="another order"):
+        one_sheet(Grid([[a, Cell(SUM(cells))], [c], [b], [d]]))
+
+
+def test_a_cell_that_stands_nowhere_is_named():
+    with pytest.raises(ValueError, match="A cell that holds 42 is used, but stands on no sheet"):
+        one_sheet(Grid([[Cell(Cell(42) + 1)]]))
+
+
+@pytest.mark.parametrize("last", [1, "1"], ids=["plain numbers", "one text"])
+def test_a_sum_of_1100_terms(engine, last):
+    book, terms = Book(), Cells.column([*[1] * 1099, last])
+    total = book.name("total", Cell(sum(terms)))
+    assert OpenBook(engine, one_sheet(Grid([*terms.rows, [total]]), book)).values("total") == [1100]

@@ -3,30 +3,27 @@ from random import Random
 
 import openpyxl
 import pytest
-from support import ROOT, edited_in, opened, quickly
+from support import ROOT, TEMPLATES, edited_in, opened, quickly
 
 import excel_nn
 from excel_nn.lessons import WITH_EXERCISES, exercise_type
-from excel_nn.teaching.page import MATCHES
+from excel_nn.making.specs import Source
+from excel_nn.sheet import Grid
+from excel_nn.teaching.page import MATCHES, LessonBook
+from excel_nn.teaching.practice import draw_practice
 from excel_nn.xlsx import Package
 
-EXERCISES = [
-    exercise_type(template)(**options)
-    for template, options in [
-        ("activation", {}),
-        ("layer", {"inputs": 3, "nodes": 3}),
-        ("perceptron", {}),
-        ("rbf", {"scaling": "unit"}),
-        ("rbf", {"scaling": "none"}),
-        ("sigmoid-fit", {}),
-        *(("backprop", {"activation": name}) for name in ("sigmoid", "tanh", "relu")),
-    ]
+OTHER_OPTIONS = [
+    ("layer", {"inputs": 3, "nodes": 3}),
+    ("rbf", {"scaling": "none"}),
+    *(("backprop", {"activation": name}) for name in ("sigmoid", "tanh", "relu")),
 ]
+EXERCISES = [exercise_type(name).of(Source.read(name).settle({}).lesson) for name in WITH_EXERCISES]
+EXERCISES += [exercise_type(template)(**options) for template, options in OTHER_OPTIONS]
 
 
 def test_which_lessons_have_practice(built, here):
-    assert sorted(WITH_EXERCISES) == ["activation", "backprop", "layer", "perceptron", "rbf", "sigmoid-fit"]
-    assert all("practice_score" in Package.open(built(template).path).names for template in WITH_EXERCISES)
+    assert [name for name in TEMPLATES if "practice_score" in Package.open(built(name).path).names] == WITH_EXERCISES
     assert "Practice" not in Package.open(excel_nn.build("rbf", data=ROOT / "docs" / "fruit.csv").path).sheets
 
 
@@ -89,3 +86,19 @@ def test_the_gradients_asked_for_agree_with_finite_differences(exercise):
     ):
         above, below = (exercise.answers(givens | {weight: givens[weight] + nudge})["loss"] for nudge in (1e-6, -1e-6))
         assert exercise.answers(givens)[task] == pytest.approx((above - below) / 2e-6, abs=1e-7)
+
+
+def test_practice_follows_a_lesson_that_has_no_chart():
+    book = LessonBook()
+    book.page("Lesson", "A title", "A summary", Grid([["text"]]))
+    draw_practice(book, EXERCISES[0])
+    assert [sheet.name for sheet in book.sheets] == ["Lesson", "Practice", "Solutions"]
+
+
+def test_an_exercise_whose_answers_always_coincide_says_which():
+    class Twins(exercise_type("activation")):
+        def answers(self, given):
+            return super().answers(given) | {"argument": 7.0, "slope_1": 7.0}
+
+    with pytest.raises(ValueError, match="slope_1 equals argument, but is not listed in may_repeat"):
+        next(Twins().variants(Random(0)))

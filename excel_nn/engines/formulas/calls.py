@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from formulas.cell import CELL
-from formulas.functions import COMPILING, Error, get_functions, not_implemented, replace_empty
+from formulas.functions import COMPILING, Error, get_functions, not_implemented, replace_empty, wrap_func, xfilter
 from formulas.ranges import Ranges
 from formulas.tokens.operator import Operator
 from schedula import EMPTY
@@ -22,8 +22,9 @@ from excel_nn.xlsx.limits import LONGEST_TEXT
 _LIGHT_MODULES = ("logic", "math", "look", "text", "info", "date")
 _PLAIN_OPERATORS = {"+", "-", "U-", "*", "/", "^", "=", "<>", "<", "<=", ">", ">="}
 _PLAIN_FUNCTIONS = {"ABS", "EXP", "INT", "LN", "MOD", "ROUND", "SQRT", "TANH"}
-# What its MIN and MAX call for plain numbers. Their module is among the costly ones.
-_PICKING: dict[str, Callable[..., Any]] = {"MIN": min, "MAX": max}
+# Their module is among the costly ones, and for numbers and gaps they come to this.
+_OVER_NUMBERS: dict[str, Callable[[list[float]], Any]] = {"MIN": min, "MAX": max, "COUNT": len, "AVERAGE": np.mean}
+_COUNTING = {"COUNTIF": wrap_func(lambda cells, criterion: xfilter(len, cells, criterion))}
 _OF_PLACES = {"ROW", "COLUMN", "ROWS", "COLUMNS"}
 
 
@@ -72,8 +73,8 @@ def as_array(value: Any) -> Any:
 
 def _entry(token: Any) -> Any:
     name = token.name.upper()
-    if name in REPAIRED:
-        return REPAIRED[name]
+    if found := REPAIRED.get(name) or _COUNTING.get(name):
+        return found
     if isinstance(token, Operator):
         return token.compile()
     for module in _LIGHT_MODULES:
@@ -88,8 +89,8 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
         return _offset(*operands)
     if name in ("_XLFN.SINGLE", "SINGLE", "@") and len(operands) == 1:
         return _single(*operands)
-    if name in _PICKING and len(operands) == 2:
-        return _with_shortcut(_PICKING[name], lambda *values: get_functions()[name](*values), operands)
+    if name in _OVER_NUMBERS:
+        return _over_numbers(name, operands)
     entry = _entry(token)
     function, extra = (entry["function"], list(entry.get("extra_inputs", ()))) if type(entry) is dict else (entry, [])
     if name in _OF_PLACES:
@@ -108,7 +109,7 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     if name in ("SUMIF", "AVERAGEIF") and len(operands) == 3:
         general = _unequal_ranges_refused(general)
     if name in _PLAIN_OPERATORS | _PLAIN_FUNCTIONS and len(operands) in (1, 2):
-        return _with_shortcut(inspect.unwrap(function), general, operands)
+        return _Steps(inspect.unwrap(function), general, operands[0], operands[1] if operands[1:] else None)
     if name == "IF" and len(operands) == 3:
         return _branching(general, *operands)
     if name == "CHOOSE" and len(operands) > 1:
@@ -117,27 +118,54 @@ def compile_call(token: Any, operands: list[Compiled]) -> Compiled:
     return lambda scope: general(*[as_array(each(scope)) if is_read else each(scope) for each, is_read in kinds])
 
 
-def _with_shortcut(core: Callable[..., Any], general: Callable[..., Any], operands: list[Compiled]) -> Compiled:
-    first, second = operands[0], operands[-1]
-    is_unary = len(operands) == 1
-
+def _over_numbers(name: str, operands: list[Compiled]) -> Compiled:
     def call(scope: Scope) -> Any:
-        left = first(scope)
-        right = left if is_unary else second(scope)
-        x, y = left if type(left) is float else bare(left), right if type(right) is float else bare(right)
-        if type(x) is float and type(y) is float:
-            try:
-                result = core(x) if is_unary else core(x, y)
-            except (ArithmeticError, ValueError):
-                return Error.errors["#DIV/0!" if x == 0 else "#NUM!"]
-            if type(result) is bool:
-                return result
-            if isinstance(result, float) and result - result == 0:
-                return float(result)
-        values = zip(operands, (left, right), strict=False)
-        return general(*[as_array(value) if isinstance(each, Read) else value for each, value in values])
+        values = [as_array(each(scope)) if isinstance(each, Read) else each(scope) for each in operands]
+        found: list[Any] = []
+        for each, value in zip(operands, values, strict=True):
+            cells = value.ravel().tolist() if isinstance(each, Read) else None
+            found += [bare(value)] if cells is None else [it for it in cells if not _is_passed_over(it)]
+        if set(map(type, found)) == {float}:
+            return float(_OVER_NUMBERS[name](found))
+        return 0.0 if not found and name != "AVERAGE" else get_functions()[name](*values)
 
     return call
+
+
+def _is_passed_over(cell: Any) -> bool:
+    return cell is EMPTY or type(cell) is str
+
+
+class _Steps:
+    """Operators, or a function of plain numbers, from left to right. A long sum is one loop, and does not recurse."""
+
+    def __init__(self, core: Callable[..., Any], general: Callable[..., Any], first: Compiled, second: Compiled | None):
+        step = core, general, second
+        self._first: Compiled = first._first if isinstance(first, _Steps) else first
+        self._steps: list[Any] = [*first._steps, step] if isinstance(first, _Steps) else [step]
+
+    def __call__(self, scope: Scope) -> Any:
+        left, is_read = self._first(scope), isinstance(self._first, Read)
+        for core, general, second in self._steps:
+            values = [left] if second is None else [left, second(scope)]
+            result = _on_numbers(core, [each if type(each) is float else bare(each) for each in values])
+            if result is None:
+                reads = is_read, isinstance(second, Read)
+                result = general(*[as_array(each) if read else each for each, read in zip(values, reads, strict=False)])
+            left, is_read = result, False
+        return left
+
+
+def _on_numbers(core: Callable[..., Any], values: list[Any]) -> Any:
+    if type(values[0]) is not float or type(values[-1]) is not float:
+        return None
+    try:
+        result = core(*values)
+    except (ArithmeticError, ValueError):
+        return Error.errors["#DIV/0!" if values[0] == 0 else "#NUM!"]
+    if type(result) is bool:
+        return result
+    return float(result) if isinstance(result, float) and result - result == 0 else None
 
 
 def _taken(value: Any) -> Any:

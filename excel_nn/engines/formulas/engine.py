@@ -12,7 +12,8 @@ from schedula import EMPTY
 from excel_nn.basics.errors import InputError
 from excel_nn.basics.memory import collector_paused
 from excel_nn.engines.formulas.calls import Unsupported
-from excel_nn.engines.formulas.shapes import compile_shape
+from excel_nn.engines.formulas.plain import NOT_PLAIN, Written
+from excel_nn.engines.formulas.shapes import compile_shape, plain_shape
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.formula_text import Formula
@@ -53,12 +54,27 @@ class Calculator:
     def __init__(self, lookup: Callable[[Any], Value]) -> None:
         self._lookup = lookup
         self._blocks: dict[Area, Any] = {}
-        self._cells_kept = 0
+        self._lists: dict[Area, list[float]] = {}
+        self._cells_kept = self._numbers_kept = 0
         self._spills: dict[Area, Any] = {}
 
     def value(self, cell: Area) -> Any:
         value = self._lookup(cell)
         return value if type(value) is float else _raw(value)
+
+    def _numbers(self, area: Area) -> list[float]:
+        if (numbers := self._lists.get(area)) is None:
+            sheet, top, left, bottom, right = area
+            if (size := (bottom - top + 1) * (right - left + 1)) > _LARGEST_RANGE:
+                raise TypeError
+            if (kept := self._numbers_kept + size) > _MOST_CELLS_KEPT:
+                self._lists, kept = {}, size
+            lookup, columns, self._numbers_kept = self._lookup, range(left, right + 1), kept
+            values: list[Any] = [lookup((sheet, row, it, row, it)) for row in range(top, bottom + 1) for it in columns]
+            numbers = self._lists[area] = values if set(map(type, values)) == {float} else []
+        if not numbers:
+            raise TypeError
+        return numbers
 
     def block(self, area: Area) -> Any:
         if (block := self._blocks.get(area)) is None:
@@ -80,6 +96,15 @@ class Calculator:
 
     def evaluate_noisily(self, cell: Area, formula: Formula) -> Value:
         """For a caller that silences NumPy's warnings once for many cells."""
+        if not formula.spill and (plain := plain_shape(formula.shape)):
+            try:
+                result = plain(self._lookup, self._numbers, formula.reads)
+            except NOT_PLAIN:
+                result = None
+            if type(result) is float and result - result == 0:
+                return result
+            if type(result) is Written:
+                return str(result)
         self.cell, self.reads = formula.spill or cell, formula.reads
         try:
             if formula.spill:

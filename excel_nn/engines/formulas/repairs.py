@@ -39,6 +39,12 @@ def _comparing(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool
     return compared
 
 
+def cancelled(result: Any, last_term: Callable[[], Any]) -> Any:
+    """If a formula ends by adding or subtracting, Excel gives 0 for what is only the rounding of its terms."""
+    is_small = type(result) is float and 0 < abs(result) < 1e-3
+    return 0.0 if is_small and type(term := last_term()) is float and abs(result) < 2**-50 * abs(term) else result
+
+
 def _joined(*pieces: Any) -> str:
     return "".join(f"{piece:.15G}" if isinstance(piece, float) else text._str(piece) for piece in pieces)
 
@@ -55,12 +61,13 @@ def _on_texts(function: Callable[..., str]) -> Any:
     )
 
 
+COMPARISONS = {sign: _comparing(compare) for sign, compare in LOGIC_OPERATORS.items()}
 REPAIRED = {
     "INT": wrap_ufunc(lambda value: float(np.floor(value))),
     "ROUND": wrap_ufunc(_rounding(math.round_up)),
     "ROUNDUP": wrap_ufunc(_rounding(np.ceil)),
     **dict.fromkeys(["ROUNDDOWN", "TRUNC"], wrap_ufunc(_rounding(np.floor))),
-    **{sign: logic_wrap(_comparing(compare)) for sign, compare in LOGIC_OPERATORS.items()},
+    **{sign: logic_wrap(compare) for sign, compare in COMPARISONS.items()},
     **dict.fromkeys(["&", "CONCATENATE"], _on_texts(_joined)),
     "TRIM": _on_texts(_trimmed),
     # Google Sheets writes this one into the files that it saves.

@@ -16,11 +16,15 @@ from formulas.tokens.operand import Operand, Range
 from formulas.tokens.operator import OperatorToken
 
 from excel_nn.engines.formulas.calls import Compiled, Read, Scope, Unsupported, as_array, bare, compile_call
+from excel_nn.engines.formulas.plain import Plain, PlainBuilder
+from excel_nn.engines.formulas.repairs import cancelled
 from excel_nn.xlsx.contents import DATA_TABLE
 from excel_nn.xlsx.formula_text import PLACEHOLDER, functions_in
 from excel_nn.xlsx.isolation import reaches_outside
 
 _BINDING_NAMES = {"_XLFN.LET", "_XLFN.LAMBDA", "LET", "LAMBDA"}
+
+_UNREADABLE = (BaseError, ValueError, LookupError, AttributeError, NameError, NotImplementedError, RecursionError)
 
 
 class _Sign(OperatorToken):  # type: ignore[misc]
@@ -64,6 +68,10 @@ class _Parser(Parser):  # type: ignore[misc]
     filters: Sequence[type] = [_Sign if each is OperatorToken else each for each in Parser.filters]
 
 
+class _PlainParser(_Parser):
+    ast_builder = PlainBuilder  # type: ignore[assignment]
+
+
 def _read(name: str) -> Read:
     if not (match := PLACEHOLDER.fullmatch(name)):
         raise Unsupported(f"the reference {name} cannot be followed")
@@ -71,16 +79,7 @@ def _read(name: str) -> Read:
 
 
 def _cancelling(total: Compiled, last_term: Compiled) -> Compiled:
-    """If a formula ends by adding or subtracting, Excel gives 0 for what is only the rounding of its terms."""
-
-    def call(scope: Scope) -> Any:
-        result = total(scope)
-        is_small = type(result) is float and 0 < abs(result) < 1e-3
-        if is_small and type(term := bare(last_term(scope))) is float and abs(result) < 2**-50 * abs(term):
-            return 0.0
-        return result
-
-    return call
+    return lambda scope: cancelled(total(scope), lambda: bare(last_term(scope)))
 
 
 def _by_the_stock_builder(shape: str) -> Compiled:
@@ -115,10 +114,19 @@ def compile_shape(shape: str) -> Compiled:
         return _cancelling(built[0], built.terms[1]) if built.terms else built[0]
     except Unsupported as error:
         reason = str(error)
-    except (BaseError, ValueError, LookupError, AttributeError, NameError, NotImplementedError, RecursionError):
+    except _UNREADABLE:
         pass
 
     def refuse(scope: Scope) -> Any:
         raise Unsupported(reason)
 
     return refuse
+
+
+@lru_cache(maxsize=4096)
+def plain_shape(shape: str) -> Plain | None:
+    try:
+        built: PlainBuilder = _PlainParser().ast("=" + shape)[1]
+        return built.function()
+    except (*_UNREADABLE, SyntaxError, MemoryError):
+        return None

@@ -12,7 +12,7 @@ from excel_nn.sheet.formula import chain
 from excel_nn.sheet.functions import IF, IFERROR, INDEX, LEFT, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.measuring import text_width
-from excel_nn.sheet.rules import NumberOrNothing
+from excel_nn.sheet.rules import Choice, NumberOrNothing
 from excel_nn.teaching.diagram import MOST_NODES_DRAWN, NetworkDiagram
 from excel_nn.teaching.page import LessonBook, chart_page, counting, legend, note
 from excel_nn.tensor import per_cell, tensor, whole_lines
@@ -28,7 +28,7 @@ class NetworkSheets:
         model, first = self.model, spec.first_rows()
         self.predictor = predictor = Predictor(book, model)
         rules = [
-            book.name(f"categories_{index}", it.categories)
+            Choice(book.name(f"categories_{index}", it.categories).name, tuple(it.feature.categories))
             if it.feature.categories
             else NumberOrNothing(RAW_NUMBER.low, RAW_NUMBER.high)
             for index, it in enumerate(predictor.readings, 1)

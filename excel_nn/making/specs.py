@@ -16,8 +16,7 @@ from excel_nn.catalog import list_templates, template_defaults, template_name
 from excel_nn.lessons import lesson_type
 from excel_nn.tables import Frame, Hints, Limits, Selection, origin_of, read_table
 from excel_nn.teaching.lesson import FromTable, Lesson, Practised
-from excel_nn.teaching.record import read_record
-from excel_nn.xlsx import Package
+from excel_nn.teaching.record import Record
 
 AUTO = "auto"
 _BACKSLASH_HINT = "Write a Windows path in single quotes, as in 'data\\table.csv', or with / for each \\."
@@ -124,12 +123,15 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: this is not valid TOML: {error}.{hint}") from error
 
 
-def recorded_lesson(package: Package) -> tuple[str, Lesson]:
-    """The template and the spec that a workbook carries."""
-    template, keys = read_record(package)
-    if template not in list_templates():
-        raise InputError(f"{package.label}: this excel-nn has no template '{template}'. Upgrade excel-nn.")
-    return template, validated(lesson_type(template), keys, f"{package.label}, hidden sheet 'excel-nn'")
+def recorded_lesson(record: Record, label: str, settings: Mapping[str, Any] = {}) -> Lesson:
+    """A key that the lesson has lost since is dropped, and one that it now needs is taken from its template."""
+    if record.template not in list_templates():
+        raise InputError(f"{label}: this excel-nn has no template '{record.template}'. Upgrade excel-nn.")
+    kind = lesson_type(record.template)
+    defaults = template_defaults(record.template)
+    needed = {key: defaults[key] for key, field in kind.model_fields.items() if field.is_required() and key in defaults}
+    kept = {key: value for key, value in record.keys.items() if key in kind.model_fields}
+    return validated(kind, needed | kept | dict(settings), label if settings else f"{label}, hidden sheet 'excel-nn'")
 
 
 def validated(kind: type[Model], keys: Mapping[str, Any], label: str) -> Model:

@@ -1,0 +1,1 @@
+"""From keys and a table to a lesson, and from a lesson to the bytes of a verified workbook."""

@@ -1,0 +1,91 @@
+"""`build OLD.xlsx`."""
+
+from pathlib import Path
+
+import openpyxl
+import pytest
+from openpyxl.comments import Comment
+from support import CASES, ROOT, change_inputs, cli, opened, quickly, rearranged
+
+import excel_nn
+from excel_nn import InputError
+from excel_nn.teaching.record import FORMAT_VERSION, read_record
+from excel_nn.xlsx import Package
+from excel_nn.xlsx.closeness import same
+
+RELEASED = ROOT / "tests" / "released"
+
+
+def assert_same_results(old, new):
+    before, after = quickly(old), quickly(new)
+    for name in before.package.names.keys() - {"excel_nn_record", "excel_nn_blueprint"}:
+        pairs = zip(before.values(name), after.values(name), strict=True)
+        assert all(same(a, b, [1e3]) for a, b in pairs), name
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.rglob("*.xlsx")), ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_every_released_workbook_is_rebuilt_with_its_results(here, path):
+    made = excel_nn.build(path, "new.xlsx")
+    assert (read_record(Package.open(made.path)).format, made.not_carried) == (FORMAT_VERSION, [])
+    assert_same_results(path, made.path)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if "-" in case])
+def test_the_inputs_now_in_it_are_carried_over(built, here, case, libreoffice):
+    change_inputs(opened(libreoffice, built(case).path), 3)
+    libreoffice.calculate()
+    Path("old.xlsx").write_bytes(libreoffice.saved().zip())
+    made = excel_nn.build("old.xlsx", "new.xlsx")
+    assert made.not_carried == ["any change to formats, widths or the names of sheets"]
+    assert_same_results(here / "old.xlsx", made.path)
+    assert excel_nn.check(made.path, strict=True).passed
+    with pytest.raises(InputError, match="has been edited"):
+        excel_nn.build(CASES[case][0], "new.xlsx")
+
+
+def test_an_untouched_workbook_gives_the_same_bytes(built, here):
+    assert excel_nn.build(built("network").path, "new").path.read_bytes() == built("network").path.read_bytes()
+
+
+@pytest.mark.parametrize("last_edits", [[], [("clock", 1)]])
+def test_weights_that_were_trained_by_hand_are_kept(here, last_edits):
+    step = [("clock", 1), ("clock", 0)]
+    excel_nn.run(RELEASED / "0.1.0" / "perceptron-iterative.xlsx", step * 2 + last_edits, output="old.xlsx")
+    excel_nn.build("old.xlsx", "new.xlsx")
+    results = excel_nn.run("new.xlsx", step, ["current_weights", "steps_taken"])
+    assert results == {"current_weights": pytest.approx([0.3, 0.3]), "steps_taken": 3}
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_additions_are_named_and_the_old_file_stays(built, here, is_old):
+    path = RELEASED / "0.3.0" / "layer.xlsx" if is_old else built("layer").path
+    book, names = openpyxl.load_workbook(path), Package.open(path).names
+    sheet, blank, first = book.worksheets[0], next(names["practice_blanks"].cells()), next(names["inputs"].cells())
+    sheet["Z40"], sheet[first.address()], book[blank.sheet][blank.address()] = "my note", "=1/4", "=1+1"
+    sheet["Z40"].comment = Comment("see this", "")
+    book.create_sheet("Mine")["A1"] = "=SUM(outputs)"
+    book.save("old.xlsx")
+    before, result = Path("old.xlsx").read_bytes(), cli("build", "old.xlsx", "-o", "new.xlsx")
+    wanted = ["Z40", "'Mine': A1", f"answers on '{blank.sheet}': {blank.address()}", "formulas in input", "comments"]
+    assert [each for each in wanted if each not in result.stdout] == []
+    assert excel_nn.run("new.xlsx", get="inputs") == {"inputs": [0.25, 0.6]}
+    assert cli("build", "old.xlsx").returncode == 2
+    assert Path("old.xlsx").read_bytes() == before
+
+
+def test_inserted_rows_and_another_language(built, here, libreoffice):
+    Path("old.xlsx").write_bytes(rearranged(libreoffice, quickly(built("layer").path, inputs=[2, 3]).snapshot()).zip())
+    made = excel_nn.build("old.xlsx", "new.xlsx", lang="kk")
+    assert (made.lang, excel_nn.run(made.path, get="sums")) == ("kk", {"sums": pytest.approx([2.2, 3])})
+    assert sum("added cells" in each for each in made.not_carried) == 4
+
+
+def test_an_unusable_input_is_carried_over_as_it_is(built, here):
+    Path("old.xlsx").write_bytes(quickly(built("layer").path, inputs=["two", None]).snapshot().zip())
+    assert quickly(excel_nn.build("old.xlsx", "new.xlsx").path).values("inputs") == ["two", None]
+
+
+def test_somebody_elses_workbook_is_refused(here):
+    openpyxl.Workbook().save("theirs.xlsx")
+    with pytest.raises(InputError, match="did not build"):
+        excel_nn.build("theirs.xlsx", "new.xlsx")
