@@ -37,8 +37,8 @@ def update_gallery() -> None:
         if f"(templates/{name}.md)" not in text:
             english, russian, kazakh = (f"../workbooks/{lang}/{name}.xlsx" for lang in ("en", "ru", "kk"))
             text += (
-                f"\n## [{name}](templates/{name}.md)\n\n{description.rstrip('.')}. Download it in [English]({english}),\n"
-                f"[Russian]({russian}) or [Kazakh]({kazakh}).\n\n![{name}](pictures/{name}.png)\n"
+                f"\n## [{name}](templates/{name}.md)\n\n{description.rstrip('.')}. Download it in\n"
+                f"[English]({english}), [Russian]({russian}) or [Kazakh]({kazakh}).\n\n![{name}](pictures/{name}.png)\n"
             )
     page.write_text(text, "utf-8", newline="\n")
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from excel_nn.checking.differences import Differences
@@ -29,12 +29,12 @@ def faults(package: Package, found: Differences | None) -> list[Problem]:
     return problems
 
 
-def warnings(package: Package, found: Differences | None) -> list[Problem]:
+def warnings(package: Package, found: Differences | None, fresh: Mapping[Area, Value]) -> list[Problem]:
     if not found:
         return []
     lost = (built for built, now in _paired_plots(package, found) if not now or len(now.series) < len(built.series))
     messages = (f"the chart '{plot.title}', or a series of it, has been deleted" for plot in lost)
-    return [*(Problem("", message, "chart") for message in messages), *_coarse_formats(package, found)]
+    return [*(Problem("", message, "chart") for message in messages), *_coarse_formats(package, found, fresh)]
 
 
 def _is_copy_of(copy: str, value: Value) -> bool:
@@ -98,7 +98,8 @@ def _strays(built: Plot, now: Plot) -> Iterator[Problem]:
     names = {series.name for series in built.series}
 
     def serves(series: Plotted, wanted: Plotted) -> bool:
-        is_renamed = isinstance(series.name, str) and series.name not in names
+        # When rows are inserted, LibreOffice may save a name that is a text as if it came from a cell.
+        is_renamed = series.name not in names and str in (type(series.name), type(wanted.name))
         return series[1:] == wanted[1:] and (series.name == wanted.name or is_renamed)
 
     missing = [wanted for wanted in built.series if not any(serves(each, wanted) for each in now.series)]
@@ -108,12 +109,12 @@ def _strays(built: Plot, now: Plot) -> Iterator[Problem]:
         yield Problem(str(wanted.y), f"the chart '{built.title}' draws {drawn}, but should draw {due}", "chart")
 
 
-def _coarse_formats(package: Package, found: Differences) -> list[Problem]:
+def _coarse_formats(package: Package, found: Differences, fresh: Mapping[Area, Value]) -> list[Problem]:
     values, blueprint = Contents.of(package).values, found.blueprint
     as_built = {found.moved(cell): decimals for cell, decimals in blueprint.by_cell(blueprint.coarse).items()}
     misleading = {}
     for cell, style in cells_styled(package, lambda it: decimals_shown(it.number_format) <= COARSE_DECIMALS):
-        value, decimals = values.get(cell), decimals_shown(style.number_format)
+        value, decimals = fresh.get(cell, values.get(cell)), decimals_shown(style.number_format)
         if type(value) is not float or decimals >= as_built.get(cell, ALL_DECIMALS):
             continue
         if abs(round(value, decimals) - value) > _FAIR_ROUNDING * abs(value):

@@ -41,7 +41,8 @@ def is_exotic(change: Change) -> bool:
 
     def beyond_headless(formula: Formula | float | None) -> set[str]:
         demands = usage(formula.shape).demands if isinstance(formula, Formula) else Demands()
-        return set(demands.unmet_by(trust.FORMULAS))
+        # An inexact lookup in the place of an exact one is a fault if any engine shows it.
+        return set(demands.unmet_by(trust.FORMULAS)) - {trust.INEXACT_LOOKUP}
 
     return not beyond_headless(change.now) <= beyond_headless(change.was)
 
@@ -90,7 +91,7 @@ class OwnCheck:
         # A stale value or a wrong result shows in the charts' copies too.
         if outcome_of(findings.problems) != "fail":
             findings.problems += appearance.faults(self._package, differences)
-        findings.warnings = first_few(self._suspects.doubts()) + appearance.warnings(self._package, differences)
+        findings.warnings = first_few(self._suspects.doubts()) + appearance.warnings(self._package, differences, fresh)
         findings.notes = self._notes + self._rewrites() + findings.notes
         return findings
 

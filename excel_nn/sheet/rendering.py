@@ -15,6 +15,8 @@ from excel_nn.xlsx.limits import LONGEST_LITERAL
 
 _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _BINDING = {"&": _JOIN, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
+# formualizer goes no deeper than 256, so a longer sum gets brackets around each hundred terms.
+_MOST_TERMS = 200
 
 # A text, and how tightly it binds.
 _Written = tuple[str, int]
@@ -101,6 +103,9 @@ class Renderer:
         while type(left) is Operation:
             steps.append(left)
             left = left.left
+        if len(steps) > _MOST_TERMS and {step.sign for step in steps} == {"+"}:
+            terms, size = [left, *(step.right for step in reversed(steps))], _MOST_TERMS // 2
+            return self._write(chain("+", (chain("+", terms[at : at + size]) for at in range(0, len(terms), size))))
         first, first_binding = self._write(left)
         for step in reversed(steps):
             binding = _BINDING.get(step.sign, _COMPARISON)

@@ -200,5 +200,5 @@ def test_list_names_every_template_without_loading_heavy_libraries():
     result = cli("list", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert [line.split()[0] for line in result.stdout.splitlines()] == TEMPLATES
     imported = {line.split()[-1] for line in result.stderr.splitlines()}
-    assert "excel_nn.catalog" in imported
+    assert "tomllib" in imported
     assert not imported & {"numpy", "openpyxl", "formulas"}

@@ -44,7 +44,7 @@ def test_the_inputs_now_in_it_are_carried_over(built, here, case, libreoffice):
 
 
 def test_an_untouched_workbook_gives_the_same_bytes(built, here):
-    assert excel_nn.build(built("network").path, "new").path.read_bytes() == built("network").path.read_bytes()
+    assert excel_nn.build(built("rbf").path, "new").path.read_bytes() == built("rbf").path.read_bytes()
 
 
 @pytest.mark.parametrize("last_edits", [[], [("clock", 1)]])

@@ -90,12 +90,15 @@ def test_each_kind_of_answer(here):
         (f" {answers[0]}".replace(".", ","), "typed"),
         (answers[0] + 0.1, "wrong"),
         ("no idea", "wrong"),
+        ("=MEDIAN({input_1},92,99)", "wrong"),
+        (f"=_xlfn.SINGLE({PERFECT[0][1:]})*POW(2,0)", "right"),
+        (PERFECT[0].replace("{input_1}", "_xlfn.SINGLE({input_1})"), "right"),
         (f"=ROUND({PERFECT[0][1:]}+0.004,3)", "right"),
         ("={input_1}/0", "wrong"),
         ("=NEURON({input_1})", "review"),
         ("={sum_1}+1", "review"),
         ("=[1]Other!A1", "review"),
-        ("=MEDIAN({input_1},92,99)", "review"),
+        ("=MAXA({input_1},92,99)", "review"),
         (" " + PERFECT[0], "review"),
     ]
     for index, (entry, _) in enumerate(kinds):

@@ -1,6 +1,7 @@
 """Which sheet of a file is marked, and answers that are not in their green cells."""
 
 import json
+from itertools import cycle
 from pathlib import Path
 
 import openpyxl
@@ -37,7 +38,7 @@ def graded():
     return {each.path.name: each for each in excel_nn.grade("in", KEY).hand_ins}
 
 
-@pytest.mark.parametrize(("template", "lang"), list(zip(WITH_EXERCISES, ["en", "ru", "kk"] * 2, strict=True)))
+@pytest.mark.parametrize(("template", "lang"), list(zip(WITH_EXERCISES, cycle(["en", "ru", "kk"]), strict=False)))
 def test_a_lesson_with_ones_own_code_earns_nothing(built, here, template, lang):
     (handout,) = class_of(1, template, lang=lang)
     for state in ("hidden", "veryHidden", "visible"):

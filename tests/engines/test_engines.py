@@ -89,6 +89,6 @@ def test_libreoffice_leaves_no_process_and_no_profile(needs_libreoffice):
 @pytest.mark.parametrize("template", ["rbf", "sigmoid-autofit"])
 def test_check_and_run_work_through_xlwings(built, mock_excel, template):
     path = built(template).path
-    assert excel_nn.check(path, ["excel"]).problems == {"excel": []}
+    assert excel_nn.check(path, ["excel"], time_limit=0).problems == {"excel": []}
     assert excel_nn.run(path, get=["self_check_code"], engine="excel") == {"self_check_code": 0}
     assert mock_excel.running == []

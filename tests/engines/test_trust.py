@@ -62,7 +62,17 @@ def test_libreoffice_steps_in_last_and_true_stays_true(here, needs_libreoffice):
     assert result(here, cells) is True
 
 
-@pytest.mark.parametrize("formula", ["MATCH(1,A1:B1)", "IFERROR(NOSUCH(A1),0)", "SUM(A1:C2)+C1", "H1+1", "PMT(A1,2,3)"])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "MATCH(1,A1:B1)",
+        "IFERROR(NOSUCH(A1),0)",
+        "SUM(A1:C2)+C1",
+        "H1+1",
+        pytest.param("+".join(["A2"] * 300), id="deep"),
+        "PMT(A1,2,3)",
+    ],
+)
 def test_what_no_engine_can_be_trusted_with_is_refused_by_name(here, no_libreoffice, formula):
     with pytest.raises(InputError, match=r"cannot evaluate Sheet!H1.*Install LibreOffice"):
         result(here, {"H1": "=" + formula})

@@ -7,14 +7,23 @@ import formualizer
 from excel_nn.basics.errors import InputError
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 
-_ERROR_CODES = {"Div": "#DIV/0!", "Na": "#N/A", "Name": "#NAME?", "Null": "#NULL!", "Num": "#NUM!", "Ref": "#REF!"}
+_ERROR_CODES = {
+    "Div": "#DIV/0!",
+    "Na": "#N/A",
+    "Name": "#NAME?",
+    "Null": "#NULL!",
+    "Num": "#NUM!",
+    "Ref": "#REF!",
+    "Value": "#VALUE!",
+}
 
 
 def _value(raw: Any) -> Value:
     if type(raw) is float:
         return raw if raw - raw == 0 else CellError("#NUM!", "it overflows")
     if isinstance(raw, dict):
-        return CellError(_ERROR_CODES.get(raw.get("kind", ""), "#VALUE!"))
+        code = _ERROR_CODES.get(raw.get("kind", ""))
+        return CellError(code) if code else CellError("#VALUE!", "formualizer gives up on it")
     return float(raw) if type(raw) is int else raw
 
 
