@@ -119,6 +119,9 @@ def main() -> None:
             compare_fit(folder, rows)
         for epochs in (15, 160, 1600):
             compare(folder, convert, ["perceptron", "--set", f"epochs={epochs}"], "learning_rate", "epochs_needed")
+        compare(folder, convert, ["playground"], "learning_rate", "test_accuracy")
+        recalculation = [*convert[:-1], "book.xlsx"]
+        show("`check` playground", *race(folder, [*EXCEL_NN, "check", "book.xlsx"], [recalculation]))
         for rows in (300, 3000):
             write_table(folder / "table.csv", rows)
             compare(folder, convert, ["rbf", "--data", "table.csv"], "sigma", "predicted_class")

@@ -19,6 +19,8 @@ def flatten(values: object) -> list[Value]:
     """The values of a scalar, list, nested list or array, row by row."""
     if type(values) is float:
         return [values]
+    if getattr(values, "dtype", None) == "float64" and hasattr(values, "ravel"):
+        return list(values.ravel().tolist())
     if hasattr(values, "tolist"):
         values = values.tolist()
     if values is None or isinstance(values, str | bool | CellError):

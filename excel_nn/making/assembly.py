@@ -8,7 +8,7 @@ from excel_nn.sheet.placing import lay_out
 from excel_nn.teaching.lesson import Lesson, Results
 from excel_nn.teaching.page import LessonBook
 from excel_nn.teaching.practice import draw_practice, expect_practice
-from excel_nn.teaching.record import add_blueprint, draw_record
+from excel_nn.teaching.record import draw_record
 from excel_nn.teaching.self_check import draw_self_check
 
 
@@ -33,5 +33,4 @@ def assemble(template: str, lesson: Lesson) -> Assembled:
     inputs = {name: entry.values for name, entry in book.inputs.items()}
     expected = lesson.expect(inputs) | expect_practice(practice_of(template, lesson), inputs)
     draw_record(book, template, lesson.recorded(), draw_self_check(book, expected))
-    add_blueprint(book, canvases := lay_out(book), expected)
-    return Assembled(book, canvases, expected)
+    return Assembled(book, lay_out(book), expected)

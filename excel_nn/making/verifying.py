@@ -1,5 +1,6 @@
 """From a lesson to a finished workbook in memory: draw, calculate, and compare with NumPy."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from excel_nn.basics.errors import VerificationError
@@ -8,10 +9,11 @@ from excel_nn.engines import Engine, OpenBook
 from excel_nn.lessons import practice_of
 from excel_nn.locales import speaking
 from excel_nn.making.assembly import assemble
-from excel_nn.sheet.writing import write
-from excel_nn.teaching.comparison import Reference, compare
+from excel_nn.sheet.writing import Written
+from excel_nn.teaching.comparison import Reference, compare, wrong_results
 from excel_nn.teaching.lesson import Lesson
-from excel_nn.teaching.page import MATCHES
+from excel_nn.teaching.page import BAD_INPUT, MATCHES
+from excel_nn.teaching.record import add_blueprint
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.seal import seal
 
@@ -27,13 +29,21 @@ class Made(NamedTuple):
 
 @collector_paused()
 def make(template: str, lesson: Lesson, engine: Engine) -> Made:
-    with speaking(lesson.lang):
+    with speaking(lesson.lang), ThreadPoolExecutor(1) as other_core:
         drawn, canvases, expected = assemble(template, lesson)
-        written = write(drawn, canvases)
-    book, reference = OpenBook(engine, written.package), Reference(lesson, practice_of(template, lesson), drawn.inputs)
+        written = Written(drawn, canvases)
+        book = OpenBook(engine, written.for_an_engine())
+        # The engine calculates while the rest of the file is made.
+        calculation = other_core.submit(book.values, "self_check_code")
+        add_blueprint(drawn, canvases, expected)
+        written.write_rows(canvases[-1])
+        written.frame()
+        status = calculation.result()
     # Taken first: comparing may step a circular workbook on.
-    (finished, errors), status = written.calculated(book.read), book.values("self_check_code")
-    problems = [*compare(reference, book), *errors]
+    finished, errors = written.calculated(book.read)
+    reference = Reference(lesson, practice_of(template, lesson), drawn.inputs)
+    has_only_these_results = status != [BAD_INPUT] and not drawn.iterates
+    problems = [*(wrong_results(expected, book) if has_only_these_results else compare(reference, book)), *errors]
     if problems or status != [MATCHES]:
         raise VerificationError(
             f"its formulas disagree with NumPy. {problems[0] if problems else 'its self-check fails'}."

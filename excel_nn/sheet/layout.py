@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, zip_longest
 
+from excel_nn.sheet.filling import Member
 from excel_nn.sheet.formula import Cell, Cells, Expr, Operand
 from excel_nn.sheet.measuring import line_count, longest_text, number_width, text_width
 from excel_nn.sheet.places import DOWN, NEXT_SHEET
@@ -121,12 +122,20 @@ class Grid(Block):
 
     @cached_property
     def widths(self) -> list[int]:
-        return [max(map(_width, column)) for column in zip_longest(*self.rows)]
+        return [max(map(_width, _differing(column))) for column in zip_longest(*self.rows)]
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
         for row, cells in enumerate(self.rows, top):
             canvas.put(cells, row, left, by_lines=True)
         return len(self.rows)
+
+
+def _differing(column: Iterable[Cell | None]) -> Iterable[Cell | None]:
+    """Formulas that give numbers in one look need the same width, so one of them stands for all."""
+    return {
+        id(cell.look if cell is not None and type(cell.content) is Member and not cell.look.words else cell): cell
+        for cell in column
+    }.values()
 
 
 def _width(cell: Cell | None) -> int:

@@ -47,6 +47,15 @@ class Look:
         """Text keeps clear of the edge of its tint."""
         return int(self.align == "left" and bool(self.fill))
 
+    @property
+    def shrinks_to_fit(self) -> bool:
+        """A fixed format would show ### for a large number; General drops digits by itself."""
+        return self.format != "General" or self.rounds_to_fit
+
+    def as_style(self) -> "Look":
+        """Without what only the layout needs."""
+        return replace(self, width=0, words=False, rounds_to_fit=self.shrinks_to_fit)
+
     def digits(self, count: int) -> "Look":
         return replace(self, format=f"{0:.{count}f}", width=max(self.width, 36 + 9 * count))
 

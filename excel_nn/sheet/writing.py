@@ -1,60 +1,54 @@
-"""From a Book to an .xlsx package, through openpyxl."""
+"""From a Book to an .xlsx package."""
 
-import io
-import zipfile
-from collections.abc import Iterable
-from datetime import datetime
-from functools import cache
-from typing import Any
+from functools import cached_property
 
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.formatting.rule import ColorScale, FormatObject
-from openpyxl.formatting.rule import Rule as FormatRule
-from openpyxl.packaging.custom import StringProperty
-from openpyxl.styles import Alignment, Border, Color, Font, PatternFill, Side
-from openpyxl.styles.differential import DifferentialStyle
-from openpyxl.styles.numbers import NumberFormat
-from openpyxl.workbook.defined_name import DefinedName
-from openpyxl.worksheet.datavalidation import DataValidation
-from openpyxl.worksheet.properties import PageSetupProperties
-from openpyxl.worksheet.worksheet import Worksheet
-from openpyxl.writer.excel import ExcelWriter
-
-from excel_nn.locales import _
-from excel_nn.sheet.book import Book, Highlight, Input, Sheet
+from excel_nn.sheet.book import Book
 from excel_nn.sheet.cell_writing import SheetRows
-from excel_nn.sheet.chart_writing import openpyxl_chart
-from excel_nn.sheet.charts import Chart
-from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.placing import lay_out
-from excel_nn.sheet.rendering import render
-from excel_nn.sheet.rules import Anything, Choice, Rule
-from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, Look, Shading
-from excel_nn.xlsx import Package, Rows, seal
-from excel_nn.xlsx.area import column_letters
-from excel_nn.xlsx.package import MAIN
+from excel_nn.sheet.theme import Look
+from excel_nn.xlsx import Package, Rows
+from excel_nn.xlsx.skeleton import skeleton
 from excel_nn.xlsx.storing import Reader, store_charts
-
-_MARGIN_PIXELS = 12
-_PIXELS_PER_CHARACTER = 7
-_LONGEST_DROP_DOWN = 12
-_FIRST_FORMAT_ID = 500  # Clear of those that openpyxl gives to cells.
-_FIXED_DATE = datetime(2000, 1, 1)  # The same spec gives the same bytes.
-_FONT_ORDER = [MAIN + tag for tag in ("b", "sz", "color", "name", "family", "scheme")]
 
 
 class Written:
-    """`package` has no stored values yet."""
+    """The rows are written at once, and the rest of the file when it is first needed."""
 
-    def __init__(self, frame: Package, rows: dict[str, SheetRows]) -> None:
-        self._frame, self._rows = frame, rows
-        self.formulas = sum(each.formulas for each in rows.values())
-        self.package = self._filled({})
+    def __init__(self, book: Book, canvases: list[Canvas]) -> None:
+        self._book, self._canvases = book, canvases
+        self._styles: dict[Look, int] = {}
+        self._rows: dict[str, SheetRows] = {}
+        self._frame: Package | None = None
+        for canvas in canvases:
+            self.write_rows(canvas)
 
-    def _filled(self, values: dict[str, Rows]) -> Package:
-        frame = self._frame
+    def write_rows(self, canvas: Canvas) -> None:
+        styles = self._styles
+        self._rows[canvas.name] = SheetRows(canvas, lambda look: styles.setdefault(look.as_style(), len(styles) + 1))
+
+    @property
+    def formulas(self) -> int:
+        return sum(rows.formulas for rows in self._rows.values())
+
+    def frame(self) -> Package:
+        # Loading openpyxl is part of the work that can wait.
+        from excel_nn.sheet.frame import frame
+
+        self._frame = self._frame or frame(self._book, self._canvases, self._styles)
+        return self._frame
+
+    @cached_property
+    def package(self) -> Package:
+        """With no stored values yet."""
+        return self._filled(self.frame(), {})
+
+    def for_an_engine(self) -> Package:
+        """The same rows and names, with no styles or charts."""
+        names = {name: cells.area for name, cells in self._book.names.items()}
+        return self._filled(skeleton(list(self._rows), names, self._book.iterates), {})
+
+    def _filled(self, frame: Package, values: dict[str, Rows]) -> Package:
         sheets = {
             part: self._rows[sheet].within(frame.parts[part], values.get(sheet)) for sheet, part in frame.sheets.items()
         }
@@ -62,136 +56,13 @@ class Written:
 
     def calculated(self, read: Reader) -> tuple[Package, list[str]]:
         """The file with a stored value in every formula cell and chart, and its error cells."""
-        values = {sheet: read(rows.area) for sheet, rows in self._rows.items()}
-        errors = (each for sheet, rows in self._rows.items() for each in rows.errors(values[sheet]))
-        return store_charts(self._filled(values), read), [f"{cell} shows {error}" for cell, error in errors]
+        values = {sheet: read(rows.area) for sheet, rows in self._rows.items() if rows.formulas}
+        errors = (each for sheet, found in values.items() for each in self._rows[sheet].errors(found))
+        return store_charts(self._filled(self.frame(), values), read), [
+            f"{cell} shows {error}" for cell, error in errors
+        ]
 
 
-def write(book: Book, canvases: list[Canvas] | None = None) -> Written:
-    """Without `canvases` it lays the book out, which can be done once."""
-    workbook = Workbook()
-    sample = workbook.worksheets[0]
-    workbook.remove(sample)
-
-    @cache
-    def style_of(look: Look) -> int:
-        _style(cell := WriteOnlyCell(sample), look)
-        return int(cell.style_id)
-
-    rows = {}
-    for sheet, canvas in zip(book.sheets, canvases or lay_out(book), strict=True):
-        rows[sheet.name] = SheetRows(canvas, style_of)
-        _arrange(workbook.create_sheet(sheet.name), sheet, canvas)
-    for name, cells in book.names.items():
-        workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
-    for entry in book.inputs.values():
-        for cells, rule in _validated_parts(entry):
-            workbook[cells.area.sheet].add_data_validation(_validation(cells, rule))
-    format_ids: dict[str, int] = {}
-    for highlight in book.highlights:
-        area = highlight.cells.area
-        workbook[area.sheet].conditional_formatting.add(area.address(), _format_rule(highlight, format_ids))
-    if book.iterates:
-        workbook.calculation.iterate = True
-        workbook.calculation.iterateCount, workbook.calculation.iterateDelta = 100, 1e-9
-    return Written(_save(workbook, book.title), rows)
-
-
-def _style(cell: Any, look: Look) -> None:
-    cell.font = Font(name=FONT, size=look.size, bold=look.bold, color="FF" + look.colour)
-    cell.number_format = look.format
-    # A fixed format would show ### for a large number; General drops digits by itself.
-    shrink = look.format != "General" or look.rounds_to_fit
-    cell.alignment = Alignment(look.align, "center", wrap_text=look.wrap, shrink_to_fit=shrink, indent=look.indent)
-    if look.fill:
-        cell.fill = PatternFill("solid", fgColor="FF" + look.fill)
-    if look.border:
-        side = Side("thin", "FF" + look.border)
-        cell.border = Border(side, side, side, side)
-
-
-def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
-    for column, pixels in enumerate([_MARGIN_PIXELS, *sheet.body.widths], 1):
-        worksheet.column_dimensions[column_letters(column)].width = round(pixels / _PIXELS_PER_CHARACTER, 2)
-    worksheet.sheet_format.defaultRowHeight = ROW_PIXELS * POINTS_PER_PIXEL
-    worksheet.sheet_format.customHeight = True
-    for area in canvas.merged:
-        worksheet.merged_cells.add(area.address())
-    for chart, area in canvas.charts:
-        assert isinstance(chart, Chart)
-        worksheet.add_chart(openpyxl_chart(chart, area))
-    for cells, shading in canvas.shaded:
-        worksheet.conditional_formatting.add(cells.area.address(), _colour_scale(shading))
-    if sheet.freeze_above is not None:
-        worksheet.freeze_panes = f"A{sheet.freeze_above.area.top}"
-    worksheet.sheet_state = "hidden" if sheet.hidden else "visible"
-    worksheet.sheet_view.showGridLines = False
-    worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    worksheet.page_setup.orientation = "landscape"
-    worksheet.page_setup.fitToHeight = 0
-
-
-def _colour_scale(shading: Shading) -> FormatRule:
-    stops = [
-        (FormatObject("min"), shading.low),
-        (FormatObject("num", 0), shading.middle),
-        (FormatObject("max"), shading.high),
-    ]
-    scale = ColorScale([stop for stop, tint in stops if tint], [Color("FF" + tint) for _, tint in stops if tint])
-    return FormatRule("colorScale", colorScale=scale)
-
-
-def _validated_parts(entry: Input) -> Iterable[tuple[Reference, Rule | Choice]]:
-    if isinstance(entry.rule, Anything) and isinstance(entry.cells, Cells):
-        return zip(entry.cells.columns, entry.rule.columns, strict=True)
-    return [(entry.cells, entry.rule)]
-
-
-def _validation(cells: Reference, rule: Rule | Choice) -> DataValidation:
-    if isinstance(rule, Choice):
-        error = _("Choose from the list.")
-        return DataValidation(
-            "list", rule.name, showErrorMessage=True, allowBlank=True, error=error, sqref=cells.area.address()
-        )
-    if rule.whole and rule.high - rule.low < _LONGEST_DROP_DOWN:
-        choices = ",".join(map(str, range(int(rule.low), int(rule.high) + 1)))
-        validation = DataValidation("list", formula1=f'"{choices}"')
-    else:
-        validation = DataValidation("whole" if rule.whole else "decimal", f"{rule.low:.15G}", f"{rule.high:.15G}")
-    validation.error = _("Type {wanted}.").format(wanted=rule.describe())
-    validation.showErrorMessage, validation.allowBlank = True, rule.may_be_empty
-    validation.add(cells.area.address())
-    return validation
-
-
-def _format_rule(highlight: Highlight, format_ids: dict[str, int]) -> FormatRule:
-    look = highlight.look
-    if look.fill:
-        font = Font(bold=look.bold, color="FF" + look.colour)
-        style = DifferentialStyle(font=font, fill=PatternFill("solid", bgColor="FF" + look.fill))
-    else:
-        style = DifferentialStyle(
-            numFmt=NumberFormat(format_ids.setdefault(look.format, _FIRST_FORMAT_ID + len(format_ids)), look.format)
-        )
-    # The first cell's condition stands for all; its neighbours tell which references move.
-    area = highlight.cells.area
-    corner = {(row, column) for row in range(min(2, area.height)) for column in range(min(2, area.width))}
-    conditions = render(
-        {(row, column): highlight.condition(row * area.width + column) for row, column in corner}, area.sheet
-    )
-    return FormatRule("expression", dxf=style, formula=[conditions[0, 0]])
-
-
-def _save(workbook: Workbook, title: str) -> Package:
-    properties = workbook.properties
-    properties.title, properties.creator = title, "excel-nn"
-    properties.created = properties.modified = _FIXED_DATE
-    workbook.custom_doc_props.append(StringProperty(seal.PROPERTY, "none"))
-    buffer = io.BytesIO()
-    ExcelWriter(workbook, zipfile.ZipFile(buffer, "w")).save()
-    package = Package.unzip(buffer.getvalue())
-    # Microsoft's validator wants a font's elements in this order; openpyxl writes another.
-    styles = package.xml("xl/styles.xml")
-    for font in styles.iter(f"{MAIN}font"):
-        font[:] = sorted(font, key=lambda element: _FONT_ORDER.index(element.tag))
-    return package.with_parts({"xl/styles.xml": styles})
+def write(book: Book) -> Written:
+    """Lay the book out, which can be done once."""
+    return Written(book, lay_out(book))

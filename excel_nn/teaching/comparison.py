@@ -72,7 +72,7 @@ def compare(
         watch(expected)
         every = expected | expect_practice(reference.exercise, inputs)
         if problems := list(
-            _wrong_results({name: every[name] for name in every if known is None or name in known}, book)
+            wrong_results({name: every[name] for name in every if known is None or name in known}, book)
         ):
             break
     return problems
@@ -103,7 +103,7 @@ def _unusable_inputs(inputs: Mapping[str, Given], book: OpenBook) -> Iterator[Pr
                 break
 
 
-def _wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
+def wrong_results(expected: Results, book: OpenBook) -> Iterator[Problem]:
     for name, values in expected.items():
         wanted = Cellwise.of(values).pairs
         if problem := _misshapen(book, name, len(wanted)):

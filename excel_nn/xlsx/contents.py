@@ -4,16 +4,18 @@ import io
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
+from string import digits
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from lxml import etree
 
-from excel_nn.xlsx.area import Area, CellError, Value
+from excel_nn.xlsx.area import Area, CellError, Value, column_number
 from excel_nn.xlsx.days import day_number
 from excel_nn.xlsx.dependencies import Dependencies
 from excel_nn.xlsx.formula_text import Formula, Splitter
-from excel_nn.xlsx.package import MAIN, Element, Package, position, unescape
+from excel_nn.xlsx.package import MAIN, Element, Package, unescape
 from excel_nn.xlsx.table_references import SheetTable, sheet_tables
 
 _FORMULA, _VALUE, _INLINE, _TEXT, _PHONETIC = (MAIN + tag for tag in ("f", "v", "is", "t", "rPh"))
@@ -41,7 +43,7 @@ class Contents:
     ) -> None:
         self.values, self.sheets, self.definitions, self.hidden = values, sheets, definitions, hidden
         cells = [Area.cell("", 1, 1), *values, *texts]
-        last = max(cell.top for cell in cells), max(cell.left for cell in cells)
+        last = max(map(itemgetter(1), cells)), max(map(itemgetter(2), cells))
         spills = {cell: spill for cell, (_, spill) in texts.items() if spill}
         if sum(spill.size for spill in spills.values()) > _MOST_CELLS_IN_ARRAYS:
             raise ValueError("array formulas cover too many cells")
@@ -115,7 +117,7 @@ def _cells(content: bytes) -> Iterator[tuple[int, int, Element]]:
     for _, line in etree.iterparse(io.BytesIO(content), tag=f"{MAIN}row"):
         row, column = int(line.get("r") or row + 1), 0
         for element in line:
-            column = position(element)[1] if element.get("r") else column + 1
+            column = column_number(address.rstrip(digits)) if (address := element.get("r")) else column + 1
             if len(element):
                 yield row, column, element
         line.clear()

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from excel_nn.xlsx.area import Area
 from excel_nn.xlsx.formula_text import Formula
 
+_SHORT_ROW = 16
+
 
 class CellSet:
     """Cells that can be searched by range, in time that does not grow with the range's height."""
@@ -52,6 +54,18 @@ class CellSet:
             elif area[1] != area[3] or area[2] != area[4]:
                 yield from self.within(area)
 
+    def has_any(self, areas: Iterable[Area]) -> bool:
+        cells = self._cells
+        for area in areas:
+            sheet, top, left, bottom, right = area
+            if top == bottom and right - left < _SHORT_ROW:
+                for column in range(left, right + 1):
+                    if (sheet, top, column, top, column) in cells:
+                        return True
+            elif next(self.within(area), None):
+                return True
+        return False
+
     def first_in(self, areas: Iterable[Area]) -> Area | None:
         return next(self.in_any(areas), None)
 
@@ -65,8 +79,14 @@ class Dependencies:
         self.circular: set[Area] = set()
         self._pending = CellSet(formulas)
         for cell in formulas:
-            if cell in self._pending:
+            if cell not in self._pending:
+                continue
+            # In the order of the file, most formulas come after all that they read.
+            if self._pending.has_any(formulas[cell].needs):
                 self._walk(cell)
+            else:
+                self._pending.remove(cell)
+                self.order.append(cell)
 
     def _needs(self, cell: Area) -> Iterator[Area]:
         return self._pending.in_any(self._formulas[cell].needs)
@@ -109,7 +129,7 @@ class Dependencies:
         found = set(sources)
         marked = CellSet(found)
         for cell in self.order if found else ():
-            if marked.first_in(self._formulas[cell].needs):
+            if marked.has_any(self._formulas[cell].needs):
                 marked.add(cell)
                 found.add(cell)
         return found

@@ -23,6 +23,8 @@ Element = etree._Element
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _SUFFIXES = {b"sheet.macroEnabled": ".xlsm", b"template.macroEnabled": ".xltm", b"spreadsheetml.template": ".xltx"}
+# The usual 6 takes twice as long on a large sheet, to save a twentieth.
+_COMPRESSION = 4
 MAX_UNPACKED_BYTES = 500_000_000
 
 
@@ -83,7 +85,7 @@ class Package:
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, content in self.parts.items():
                 # A bare ZipInfo has a fixed date, so equal parts give equal bytes.
-                archive.writestr(zipfile.ZipInfo(name), content, method)
+                archive.writestr(zipfile.ZipInfo(name), content, method, _COMPRESSION)
         return buffer.getvalue()
 
     @cached_property

@@ -10,7 +10,8 @@ from schedula import EMPTY
 from support import foreign
 
 from excel_nn.engines import OpenBook
-from excel_nn.engines.formulas.engine import FormulasEngine
+from excel_nn.engines.formulas.engine import Calculator, FormulasEngine
+from excel_nn.engines.formulas.shapes import plain_shape
 from excel_nn.xlsx import Area, CellError, Package
 from excel_nn.xlsx.contents import Contents
 
@@ -48,7 +49,7 @@ FORMS += [
     "IF({0},{1},{2})",
     "IFERROR({0},{1})",
 ]
-FORMS += ["CHOOSE(2,{0},{1})*1"]
+FORMS += ["CHOOSE(2,{0},{1})*1", "MATCH({0}*1,A1:A3,0)", "SUMSQ(A1:A3,{0}*1)", "AVERAGE(A1:A4,{0}*1)"]
 A_FORM = st.integers(0, len(FORMS) - 1).map(FORMS.__getitem__)
 
 
@@ -107,3 +108,21 @@ def test_index_of_an_empty_cell_is_empty_and_of_a_zero_is_zero(engine):
 def test_what_it_cannot_do_is_refused_and_not_guessed(formula):
     (value,) = OpenBook(FormulasEngine(), foreign(CELLS | {"C1": f"=IFERROR({formula},0)"})).values("Sheet!C1")
     assert value.reason
+
+
+NUMBERS = st.sampled_from(["A1", "A2", "A3", "A7", "2", "0.5", "1E200", "SUM(A1:A3)", "SUMPRODUCT(A1:A3,A1:A3)"])
+PLAIN_FORMS = [f"({{0}}{sign}{{1}})" for sign in "+-*/^"] + [f"{name}({{0}})" for name in ("ABS", "EXP", "LN", "INT")]
+PLAIN_FORMS += ["(-{0})", "SQRT({0})", "TANH({0})", "MIN({0},{1})", "MAX(A1:A3,{0})", "IF({0}>={1},{2},{0})"]
+PLAIN_FORMS += ["IF({0},{1},{2})", "CHOOSE({0},{1},{2})", "INDEX(A1:A3,{0})", "MATCH({0},A1:A3,0)", "SUMSQ({0},{1})"]
+
+
+@settings(max_examples=400)
+@given(st.recursive(NUMBERS, lambda it: st.builds(str.format, st.sampled_from(PLAIN_FORMS), it, it, it), max_leaves=7))
+def test_plain_python_gives_what_the_functions_of_formulas_give(text):
+    contents, cell = Contents.of(foreign(CELLS | {"B1": "=" + text})), Area.cell("Sheet", 1, 2)
+    formula = contents.formulas[cell]
+    assert plain_shape(formula.shape)
+    quick = Calculator(contents.values.get).evaluate(cell, formula)
+    # As an array formula it takes the general way.
+    general = Calculator(contents.values.get).evaluate(cell, formula._replace(spill=cell))
+    assert quick == (pytest.approx(general, rel=1e-12) if type(general) is float else general)

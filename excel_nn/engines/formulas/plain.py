@@ -40,6 +40,12 @@ def _products(numbers: Callable[[Area], list[float]], a: Area, b: Area) -> float
     return total
 
 
+def _found(numbers: Callable[[Area], list[float]], wanted: float, line: Area, inexactness: float) -> float:
+    if inexactness or min(line.height, line.width) > 1:
+        raise TypeError
+    return numbers(line).index(wanted) + 1.0
+
+
 def _place(number: float, count: int) -> int:
     if not 1 <= number <= count:
         raise IndexError
@@ -64,6 +70,7 @@ _NAMES = {
     "products": _products,
     "place": _place,
     "at": _at,
+    "found": _found,
     "sum_of_squares": lambda values: sum(value * value for value in values),
     "cancelled": cancelled,
     "comparisons": COMPARISONS,
@@ -136,6 +143,10 @@ def _call(name: str, operands: list[tuple[str, int]]) -> tuple[str, int]:
         return f"products(numbers, {operands[0][0]}, {operands[1][0]})", _ATOM
     if name == "INDEX" and len(operands) == 2 and kinds[0] == _RANGE:
         return f"number(value(at({operands[0][0]}, {_checked(operands[1])})))", _ATOM
+    if name == "INT" and len(operands) == 1:
+        return f"({_checked(operands[0])} // 1)", _ATOM
+    if name == "MATCH" and kinds[1:] == [_RANGE, _ATOM]:
+        return f"found(numbers, {_checked(operands[0])}, {operands[1][0]}, {_checked(operands[2])})", _ATOM
     if name == "IF" and len(operands) == 3:
         test = operands[0][0] if kinds[0] == _TRUTH else _checked(operands[0])
         return f"({_term(operands[1], _SUM)} if {test} else {_term(operands[2], _SUM)})", _ATOM
