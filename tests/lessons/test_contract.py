@@ -164,7 +164,9 @@ def test_names_are_public_and_the_same_in_every_language(built, template):
     page = (ROOT / "docs" / "templates" / f"{template}.md").read_text("utf-8")
     released = [set(Package.open(path).names) for path in (ROOT / "tests" / "released").glob(f"*/{template}.xlsx")]
     assert all(names <= english for names in released)
-    assert english & set(re.findall(r"`(\w+)`", page))
+    # Capitals in a documented name stand for any word.
+    documented = [re.sub("[A-Z]+", ".+", name) for name in re.findall(r"^\| `(\w+)`", page, re.MULTILINE)]
+    assert any(re.fullmatch(pattern, name) for pattern in documented for name in english)
     assert all(names == english for names in others)
 
 

@@ -5,11 +5,11 @@ import shutil
 import subprocess
 
 import pytest
-from excel_nn.checking.closeness import same
 from support import ROOT, TEMPLATES, tampered
 
 from excel_nn.locales import LANGUAGES
 from excel_nn.xlsx import Package
+from excel_nn.xlsx.closeness import same
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.isolation import isolated
 
