@@ -6,7 +6,7 @@ afterwards took longer than the whole of the other work.
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -14,7 +14,8 @@ import numpy as np
 
 from excel_nn.sheet.formula import SMALLEST
 from excel_nn.sheet.layout import Canvas
-from excel_nn.sheet.places import DOWN, row_and_column
+from excel_nn.sheet.places import row_and_column, spelled
+from excel_nn.sheet.shapes import Shape
 from excel_nn.sheet.theme import POINTS_PER_PIXEL, Look
 from excel_nn.xlsx import Area, CellError, Rows, Value
 from excel_nn.xlsx.area import column_letters
@@ -22,19 +23,18 @@ from excel_nn.xlsx.limits import LONGEST_FORMULA
 from excel_nn.xlsx.package import escape
 from excel_nn.xlsx.storing import kind_and_text
 
+_BEFORE, _COLUMN, _ROW, _STYLE, _KIND, _FORMULA, _VALUE = range(7)
+
 
 def _markup_free(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _formulas(canvas: Canvas) -> dict[int, str]:
-    found: dict[int, str] = {}
-    for shape in canvas.shapes:
-        texts = shape.texts(marked_up := _markup_free(shape.text))
-        if (longest := max(map(len, texts)) - len(marked_up) + len(shape.text)) > LONGEST_FORMULA:
-            raise ValueError(f"Excel refuses a formula of {longest} characters.")
-        found.update(zip(shape.places.tolist(), texts, strict=True))
-    return found
+def _formulas(shape: Shape) -> list[str]:
+    texts = shape.texts(marked_up := f"<f>{_markup_free(shape.text)}</f>")
+    if (longest := max(map(len, texts)) - len(marked_up) + len(shape.text)) > LONGEST_FORMULA:
+        raise ValueError(f"Excel refuses a formula of {longest} characters.")
+    return texts
 
 
 def _constant(content: Any) -> str:
@@ -47,51 +47,66 @@ def _constant(content: Any) -> str:
 
 def _result(value: Value) -> tuple[str, str]:
     kind, text = kind_and_text(value)
+    if kind == "n":
+        return ">", f"<v>{text}</v></c>"
     return f' t="{kind}">', f"<v>{_markup_free(escape(text)) if kind == 'str' else text}</v></c>"
 
 
+def _row_start(row: int, pixels: int | None) -> str:
+    return f'<row r="{row}" ht="{pixels * POINTS_PER_PIXEL:g}" customHeight="1">' if pixels else f'<row r="{row}">'
+
+
 class SheetRows:
-    """A formula's cell is four pieces: its start, the end of that tag, its formula, and its result."""
+    """A table of pieces with a row for each cell, so that whole columns of them are made at once."""
 
     def __init__(self, canvas: Canvas, style_of: Callable[[Look], int]) -> None:
-        cells, formulas = sorted(canvas.cells, key=attrgetter("place")), _formulas(canvas)
-        rows, columns = row_and_column(np.array([cell.place for cell in cells]))
+        cells = sorted(canvas.cells, key=attrgetter("place"))
+        places, looks = np.array([cell.place for cell in cells]), {id(cell.look): cell.look for cell in cells}
+        rows, columns = row_and_column(places)
         self.area = Area(canvas.name, 1, 1, int(rows[-1]), int(columns.max()))
-        self.formulas = len(formulas)
+        self._pieces = pieces = np.full((len(cells), 7), "", object)
         # Hashing a look is slow, and there are few of them.
-        styles = {key: f'" s="{style_of(look)}"' for key, look in {id(it.look): it.look for it in cells}.items()}
-        starts = [f'<c r="{column_letters(column)}' for column in range(1, self.area.right + 1)]
-        self._pieces: list[str] = []
-        self._slots: list[tuple[int, int, int]] = []
-        pieces, lines = self._pieces, np.searchsorted(rows, np.arange(max([rows[-1], *canvas.row_pixels]) + 2)).tolist()
-        for row, (first, end) in enumerate(pairwise(lines)):
-            if (pixels := canvas.row_pixels.get(row)) is None and first == end:
-                continue
-            height = f' ht="{pixels * POINTS_PER_PIXEL:g}" customHeight="1"' if pixels else ""
-            pieces.append(f'<row r="{(number := str(row))}"{height}>')
-            for cell in cells[first:end]:
-                start = starts[column := cell.place % DOWN - 1] + number + styles[id(cell.look)]
-                if formula := formulas.get(cell.place):
-                    self._slots.append((len(pieces) + 1, row - 1, column))
-                    pieces += start, ">", f"<f>{formula}</f>", "</c>"
-                else:
-                    pieces += start, _constant(cell.content)
-            pieces.append("</row>")
+        styles = {key: f'" s="{style_of(look)}"' for key, look in looks.items()}
+        pieces[:, _COLUMN] = spelled(lambda column: f'<c r="{column_letters(column)}', columns)
+        pieces[:, _ROW], pieces[:, _STYLE] = spelled(str, rows), [styles[id(cell.look)] for cell in cells]
+        for shape in canvas.shapes:
+            pieces[np.searchsorted(places, shape.places), _FORMULA] = _formulas(shape)
+        self._slots = np.flatnonzero(has_formula := pieces[:, _FORMULA].astype(bool))
+        self._positions = (rows[has_formula] - 1).tolist(), (columns[has_formula] - 1).tolist()
+        pieces[has_formula, _KIND], pieces[has_formula, _VALUE] = ">", "</c>"
+        pieces[~has_formula, _VALUE] = [
+            _constant(cells[index].content) for index in np.flatnonzero(~has_formula).tolist()
+        ]
+        # A row with a height and no cell goes in before the next that has one.
+        self._end, lines = "</row>", sorted({*rows.tolist(), *canvas.row_pixels})
+        for row, index in zip(lines, np.searchsorted(rows, lines).tolist(), strict=True):
+            start = _row_start(row, canvas.row_pixels.get(row))
+            if index < len(cells):
+                pieces[index, _BEFORE] += "</row>" * (row != lines[0]) + start
+            else:
+                self._end += start + "</row>"
 
-    def errors(self, values: Rows) -> Iterator[tuple[Area, CellError]]:
-        for _, row, column in self._slots:
-            if type(value := values[row][column]) is CellError:
+    @property
+    def formulas(self) -> int:
+        return len(self._slots)
+
+    def results(self, values: Rows) -> list[Value]:
+        """Of its formulas, from the values of its area."""
+        return [values[row][column] for row, column in zip(*self._positions, strict=True)]
+
+    def errors(self, results: list[Value]) -> Iterator[tuple[Area, CellError]]:
+        for row, column, value in (
+            zip(*self._positions, results, strict=True) if CellError in map(type, results) else ()
+        ):
+            if isinstance(value, CellError):
                 yield Area.cell(self.area.sheet, row + 1, column + 1), value
 
-    def within(self, frame: bytes, values: Rows | None = None) -> bytes:
-        """`frame` is the sheet as openpyxl wrote it, with no cells."""
+    def within(self, frame: bytes, results: list[Value] | None = None) -> bytes:
+        """`frame` is the sheet with no cells."""
         pieces = self._pieces.copy()
-        if values:
-            for index, row, column in self._slots:
-                if type(value := values[row][column]) is float:
-                    pieces[index + 2] = f"<v>{repr(value).removesuffix('.0')}</v></c>"
-                else:
-                    pieces[index], pieces[index + 2] = _result(value)
+        if results:
+            written = list(map(lru_cache(None, typed=True)(_result), results))
+            pieces[self._slots, _KIND], pieces[self._slots, _VALUE] = zip(*written, strict=True)
         head, tail = re.split("<sheetData ?/>|<sheetData></sheetData>", frame.decode())
         head = re.sub('(?<=<dimension ref=")[^"]*', self.area.address(), head)
-        return f"{head}<sheetData>{''.join(pieces)}</sheetData>{tail}".encode()
+        return f"{head}<sheetData>{''.join(pieces.ravel().tolist())}{self._end}</sheetData>{tail}".encode()

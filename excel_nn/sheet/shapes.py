@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from excel_nn.sheet.places import DOWN, Places, objects, row_and_column
+from excel_nn.sheet.places import DOWN, Places, row_and_column, spelled
 from excel_nn.xlsx.area import column_letters
 
 SLOT = "\0"
@@ -49,8 +49,7 @@ class Shape:
 
 
 def _spelled(numbers: Places, is_fixed: NDArray[np.bool_], spell: Callable[[int], str]) -> NDArray[Any]:
-    codes, which = np.unique(2 * numbers + is_fixed, return_inverse=True)
-    return objects(("$" * (code % 2) + spell(code // 2) for code in codes.tolist()), len(codes))[which]
+    return spelled(lambda code: "$" * (code % 2) + spell(code // 2), 2 * numbers + is_fixed)
 
 
 def texts_by_position(shapes: Iterable[Shape]) -> dict[tuple[int, int], str]:

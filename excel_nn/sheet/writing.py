@@ -7,7 +7,7 @@ from excel_nn.sheet.cell_writing import SheetRows
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.placing import lay_out
 from excel_nn.sheet.theme import Look
-from excel_nn.xlsx import Package, Rows
+from excel_nn.xlsx import Package, Value
 from excel_nn.xlsx.skeleton import skeleton
 from excel_nn.xlsx.storing import Reader, store_charts
 
@@ -48,7 +48,7 @@ class Written:
         names = {name: cells.area for name, cells in self._book.names.items()}
         return self._filled(skeleton(list(self._rows), names, self._book.iterates), {})
 
-    def _filled(self, frame: Package, values: dict[str, Rows]) -> Package:
+    def _filled(self, frame: Package, values: dict[str, list[Value]]) -> Package:
         sheets = {
             part: self._rows[sheet].within(frame.parts[part], values.get(sheet)) for sheet, part in frame.sheets.items()
         }
@@ -56,7 +56,7 @@ class Written:
 
     def calculated(self, read: Reader) -> tuple[Package, list[str]]:
         """The file with a stored value in every formula cell and chart, and its error cells."""
-        values = {sheet: read(rows.area) for sheet, rows in self._rows.items() if rows.formulas}
+        values = {sheet: rows.results(read(rows.area)) for sheet, rows in self._rows.items() if rows.formulas}
         errors = (each for sheet, found in values.items() for each in self._rows[sheet].errors(found))
         return store_charts(self._filled(self.frame(), values), read), [
             f"{cell} shows {error}" for cell, error in errors

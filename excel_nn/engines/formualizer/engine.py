@@ -19,8 +19,9 @@ _ERROR_CODES = {
 
 
 def _value(raw: Any) -> Value:
+    """Of anything but a finite number."""
     if type(raw) is float:
-        return raw if raw - raw == 0 else CellError("#NUM!", "it overflows")
+        return CellError("#NUM!", "it overflows")
     if isinstance(raw, dict):
         code = _ERROR_CODES.get(raw.get("kind", ""))
         return CellError(code) if code else CellError("#VALUE!", "formualizer gives up on it")
@@ -75,7 +76,7 @@ class FormualizerEngine:
 
     def read(self, area: Area) -> Rows:
         rows = self._book.sheet(area.sheet).get_values(formualizer.RangeAddress(*area))
-        return [[_value(raw) for raw in row] for row in rows]
+        return [[raw if type(raw) is float and not raw - raw else _value(raw) for raw in row] for row in rows]
 
     def close(self) -> None:
         pass

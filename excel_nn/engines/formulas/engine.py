@@ -11,8 +11,8 @@ from schedula import EMPTY
 
 from excel_nn.basics.errors import InputError
 from excel_nn.basics.memory import collector_paused
-from excel_nn.engines.formulas.calls import Unsupported
 from excel_nn.engines.formulas.plain import NOT_PLAIN, Written
+from excel_nn.engines.formulas.scope import Unsupported
 from excel_nn.engines.formulas.shapes import compile_shape, plain_shape
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 from excel_nn.xlsx.contents import Contents

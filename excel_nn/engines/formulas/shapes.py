@@ -15,9 +15,10 @@ from formulas.parser import Parser
 from formulas.tokens.operand import Operand, Range
 from formulas.tokens.operator import OperatorToken
 
-from excel_nn.engines.formulas.calls import Compiled, Read, Scope, Unsupported, as_array, bare, compile_call
+from excel_nn.engines.formulas.calls import compile_call
 from excel_nn.engines.formulas.plain import Plain, PlainBuilder
 from excel_nn.engines.formulas.repairs import cancelled
+from excel_nn.engines.formulas.scope import Compiled, Read, Scope, Unsupported, as_array, bare
 from excel_nn.xlsx.contents import DATA_TABLE
 from excel_nn.xlsx.formula_text import PLACEHOLDER, functions_in
 from excel_nn.xlsx.isolation import reaches_outside
