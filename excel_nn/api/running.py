@@ -16,6 +16,8 @@ from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
 _BOOKKEEPING = (SPEC, BLUEPRINT, "inputs_ok", "input_problem", "self_check_code", "practice_")
 _MOST_CELLS_UNASKED = 30
+# LibreOffice saves a typed TRUE or FALSE as a formula.
+_CONSTANTS = ("TRUE()", "FALSE()")
 
 
 class Workbook:
@@ -26,7 +28,9 @@ class Workbook:
 
     def __init__(self, panel: Panel) -> None:
         self._panel, self._package = panel, panel.package
-        self._formulas_on = cache(lambda sheet: {at for at, _ in panel.package.formulas(sheet)})
+        self._formulas_on = cache(
+            lambda sheet: {at for at, text in panel.package.formulas(sheet) if text not in _CONSTANTS}
+        )
 
     def __setitem__(self, name: str, values: object) -> None:
         area = self._package.area(name)

@@ -39,7 +39,8 @@ def flatten(values: object) -> list[Value]:
 def rows_for(name: str, values: object, size: int, width: int) -> Rows:
     flat = flatten(values)
     if len(flat) != size:
-        raise InputError(f"{name} takes {size} value(s), but got {len(flat)}.")
+        hint = " In --set a comma parts values: write 1200, 1.2 or a text in quotes." if size == 1 < len(flat) else ""
+        raise InputError(f"{name} takes {size} value(s), but got {len(flat)}.{hint}")
     if any(isinstance(value, float) and not math.isfinite(value) for value in flat):
         raise InputError(f"{name}: a cell cannot hold an infinite or undefined number.")
     return [flat[start : start + width] for start in range(0, size, width)]

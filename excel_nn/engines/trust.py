@@ -24,6 +24,7 @@ class Function(NamedTuple):
 
     One value:  n a number    w a whole number    m a number to divide    d a day or a year    b a condition
                 t a text      c a text whose case counts    v any value   k a value to find    q a criterion
+                f a number whose fraction is dropped
     A range:    r of numbers  z of conditions     a an array    x one of a pair    g to test    s to sum if it passes
                 l to find a value in              i to take a cell from            - of which only the place counts
     Either:     p is passed on as the result
@@ -40,11 +41,15 @@ _FUNCTIONS = (
     (ALL, "n", "n", "ACOSH ATANH SLN"),
     (_but(FORMUALIZER), "n", "n", "COSH SINH FV PV"),
     (_but(FORMULAS), "n", "n", "EVEN ODD NORM.INV NORM.S.INV NPER"),
-    (_only(LIBREOFFICE), "n", "n", "CEILING FLOOR"),
-    (ALL, "n", "e", "INT SIGN NA TODAY RANDBETWEEN"),
+    (ALL, "nr", "n", "NPV"),
+    (_but(FORMULAS), "dw", "e", "EDATE EOMONTH"),
+    (_but(FORMULAS), "cccw", "t", "SUBSTITUTE"),
+    (_only(LIBREOFFICE), "n", "n", "CEILING FLOOR PMT"),
+    (ALL, "f", "e", "INT"),
+    (ALL, "n", "e", "SIGN NA TODAY RANDBETWEEN"),
     (ALL, "nw", "e", "ROUND ROUNDDOWN ROUNDUP TRUNC"),
     (ALL, "m", "n", "MOD"),
-    (ALL, "dw", "e", "DATE DAY MONTH YEAR"),
+    (ALL, "dw", "e", "DATE DAY MONTH WEEKDAY YEAR"),
     (ALL, "r", "n", "AVERAGE MAX MEDIAN MIN STDEV STDEVP SUM SUMSQ VAR VARP STDEV.S STDEV.P VAR.S VAR.P"),
     (ALL, "r", "e", "COUNT"),
     (ALL, "rw", "n", "LARGE SMALL"),
@@ -72,7 +77,7 @@ _FUNCTIONS = (
     (ALL, "t", "t", "CONCATENATE LOWER TRIM"),
     (ALL, "tw", "t", "LEFT MID RIGHT"),
     (ALL, "t", "e", "LEN"),
-    (ALL, "c", "t", "UPPER"),
+    (ALL, "c", "t", "PROPER UPPER"),
 )
 FUNCTIONS = {name: Function(*entry) for *entry, names in _FUNCTIONS for name in names.split()}  # type: ignore[arg-type]
 # Those that our workbooks may use. Excel 2007 has them all.
@@ -122,12 +127,12 @@ REMOTE = "a date at either end of the calendar"
 EMPTY = "an empty value"
 ARGUMENTS = {
     TEXT: {"wbx!<": NONE},
-    NUMERIC_TEXT: {"nwmd+qkg": NONE, "rszv": _but(FORMULAS), "a": _only(LIBREOFFICE)},
+    NUMERIC_TEXT: {"nfwmd+qkg": NONE, "rszv": _but(FORMULAS), "a": _only(LIBREOFFICE)},
     FOREIGN_TEXT: {"=c": _but(FORMUALIZER)},
     PATTERN: {"qk": _but(FORMULAS)},
     LOGICAL: {"rsaxwd": NONE, "tcg": _only(FORMUALIZER), "v=<klq": _but(LIBREOFFICE)},
     ERROR: {"glxs!": NONE},
-    LONG: {"=<tc": _but(FORMUALIZER)},
+    LONG: {"=<tcf": _but(FORMUALIZER)},
     FRACTION: {"w": NONE, "m": _but(LIBREOFFICE)},
     HUGE: {"wmdtc": NONE},
     REMOTE: {"d": NONE},

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import product
 
 from excel_nn.engines import trust
 from excel_nn.xlsx import CellError, Value
 from excel_nn.xlsx.formula_text import PLACEHOLDER
 from excel_nn.xlsx.syntax import Node, tree
 
-_ONE_VALUE = "nwmdbtcvkq+=<"
+_ONE_VALUE = "nfwmdbtcvkq+=<"
 _OPERANDS = {"=": "=", "<>": "=", "<": "<", "<=": "<", ">": "<", ">=": "<", "&": "t"}
 # What the result of a function or an operator may be.
 _RESULTS = {"n": {trust.LONG}, "t": {trust.TEXT, trust.NUMERIC_TEXT, trust.FOREIGN_TEXT}, "b": {trust.LOGICAL}}
@@ -116,8 +117,12 @@ class Usage:
             return self.visit(first._replace(value=-first.value), role, in_array)
         is_many = any([self.visit(child, inner, in_array) for child in node.children])  # noqa: C419
         self.gives_sum |= role == "p" and node.name in "+-"
-        is_criterion = role == "q" and first.value in ("<", "<=", ">", ">=")
-        if not is_criterion:
+        if role == "q" and (comparison := _OPERANDS.get(str(first.value))) in ("=", "<"):
+            # A sign joined to a value makes a criterion that compares with it.
+            self.visit(first, role, in_array)
+            for child, letter in product(node.children[1:], (role, comparison)):
+                self.visit(child, letter, in_array)
+        else:
             self._result(role, _RESULTS[{"+": "n", "t": "t"}.get(inner, "b")], is_many)
         return is_many
 

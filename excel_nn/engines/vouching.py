@@ -8,7 +8,7 @@ from excel_nn.engines import trust
 from excel_nn.engines.demands import Operands, is_answer
 from excel_nn.engines.open_book import OpenBook
 from excel_nn.engines.usage import Demands, usage
-from excel_nn.xlsx import Area, Package, why_unevaluated
+from excel_nn.xlsx import Area, Package, Value, why_unevaluated
 from excel_nn.xlsx.closeness import same
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.dependencies import CellSet
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from excel_nn.engines.formulas.engine import Calculator
 
 _TINY = 1e-6
+
+
+def _alike(one: Value, other: Value) -> bool:
+    """A text is printed as it is, so "110.00000000000001" will not do for "110"."""
+    return one == other if isinstance(one, str) and isinstance(other, str) else same(one, other)
 
 
 class Results:
@@ -56,7 +61,7 @@ class Results:
     @cached_property
     def _changed(self) -> CellSet:
         stored = self._contents.values
-        return CellSet(cell for cell, value in self.values.items() if not same(value, stored.get(cell)))
+        return CellSet(cell for cell, value in self.values.items() if not _alike(value, stored.get(cell)))
 
     def doubtful(self, areas: Iterable[Area]) -> dict[Area, str]:
         """The formulas in or behind these areas that cannot be believed, in dependency order, and why."""
@@ -111,9 +116,9 @@ class Results:
     def _is_confirmed(self, cell: Area) -> bool:
         now, as_stored = self._calculators
         formula, stored = self._contents.formulas[cell], self._contents.values
-        if self._engine == trust.FORMULAS or not same(now.evaluate(cell, formula), self.values[cell]):
+        if self._engine == trust.FORMULAS or not _alike(now.evaluate(cell, formula), self.values[cell]):
             return False
         doubts = set(self._demands(formula).unmet_by(trust.FORMULAS))
         # The stored value shows nothing of a kind of argument that the formula did not have then.
         is_like_stored = cell in stored and doubts <= set(self._as_stored.doubts(trust.FORMULAS, formula))
-        return not doubts or (is_like_stored and same(as_stored.evaluate(cell, formula), stored[cell]))
+        return not doubts or (is_like_stored and _alike(as_stored.evaluate(cell, formula), stored[cell]))

@@ -47,6 +47,16 @@ def result(here, cells, inputs=(), **options):
         ("IF(E1+E2>=0.8,1,0)", 1),
         ('IF(G1=0,"balanced","off")', "balanced"),
         ('LEN(1/3&"")', 17),
+        ('"Total: "&100*1.1', "Total: 110"),
+        ("LEN(E1+E2)", 3),
+        ("RIGHT(100*1.1,2)&LEFT(E1+E2,5)&MID(E1+E2,3,9)&UPPER(E1+E2)&LOWER(E1+E2)", "100.880.80.8"),
+        ('A1/10^5&" "&A1/10^30&" "&A1*10^17', "0.00001 1E-30 100000000000000000"),
+        ("INT(0.29*100)", 29),
+        ("EOMONTH(45322,A1)+WEEKDAY(45322)", 45351 + 4),
+        ("NPV(A1,B1:B2)", 3 / 2 + 4 / 4),
+        ('PROPER("red ink")', "Red Ink"),
+        ('SUBSTITUTE("ink","k","n")', "inn"),
+        ('COUNTIF(A1:B2,"<>"&A1)', 3),
         ('IF(D1="я",1,0)', 1),
         ("SUM(A1:C1)", 4),
         ("_xlfn.SINGLE(B1:B2)*POW(2,3)", 24),
@@ -57,9 +67,24 @@ def test_another_engine_steps_in(here, no_libreoffice, formula, expected, engine
     assert result(here, {"G1": "=E1+E2-0.8", "H1": "=" + formula}, engine=engine) == pytest.approx(expected)
 
 
+def test_a_copy_keeps_a_text_to_the_letter(here, no_libreoffice):
+    cells = {"H1": ('="Total: "&100*1.1', "Total: 110")}
+    assert result(here, cells, output="copy.xlsx") == "Total: 110"
+    copy = Package.open(here / "copy.xlsx")
+    assert copy.stored(copy.area("Sheet!H1")) == [["Total: 110"]]
+
+
+@pytest.mark.parametrize("engine", ["formualizer", "formulas"])
+def test_true_as_libreoffice_saves_it_can_be_set(here, no_libreoffice, engine):
+    cells = {"G1": ("=TRUE()", True), "H1": ("=IF(G1,1,2)", 1)}
+    assert result(here, cells, {"Sheet!G1": False}, engine=engine, output="copy.xlsx") == 2
+    assert excel_nn.run("copy.xlsx", get="Sheet!G1") == {"Sheet!G1": False}
+
+
 def test_libreoffice_steps_in_last_and_true_stays_true(here, needs_libreoffice):
     cells = {"F1": 1, "G1": 0, "H1": "=MATCH(1,F1:G1)=1"}
     assert result(here, cells) is True
+    assert result(here, {"H1": "=PMT(A1,2,-3)"}) == pytest.approx(4)
 
 
 @pytest.mark.parametrize(
@@ -142,6 +167,7 @@ FORMULAS = [f"={name.replace('STDEV.', '_xlfn.STDEV.').replace('VAR.', '_xlfn.VA
 FORMULAS += ["=A1=A2", "=A1<A2", "=A1+A2", "=A1&A2", "=IF(A1,A2,A3)", "=COUNTIF(A1:A3,A4)", "=MATCH(A4,A1:A3,0)"]
 FORMULAS += ["=SUMIF(A1:A2,A4,A2:A3)", "=SUMPRODUCT(A1:A2,A3:A4)", "=SUMXMY2(A1:A2,A3:A4)", "=ROUND(A1,A2)"]
 FORMULAS += ["=MOD(A1,A2)", "=ISNUMBER(A1)", "=LOWER(A1)", "=UPPER(A1)", "=LEFT(A1,A2)", "=SUMPRODUCT((A1:A3=A4)*1)"]
+FORMULAS += [f'=COUNTIF(A1:A3,"{sign}"&A4)' for sign in ("<>", "=", ">")]
 
 
 @given(values=st.lists(VALUES, min_size=4, max_size=4))

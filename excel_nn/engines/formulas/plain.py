@@ -10,7 +10,7 @@ from typing import Any
 
 from formulas.tokens.operand import Number, Range, String
 
-from excel_nn.engines.formulas.repairs import COMPARISONS, cancelled
+from excel_nn.engines.formulas.repairs import COMPARISONS, cancelled, whole_part
 from excel_nn.xlsx import Area
 from excel_nn.xlsx.formula_text import PLACEHOLDER
 
@@ -72,6 +72,7 @@ _NAMES = {
     "at": _at,
     "found": _found,
     "sum_of_squares": lambda values: sum(value * value for value in values),
+    "whole_part": whole_part,
     "cancelled": cancelled,
     "comparisons": COMPARISONS,
 }
@@ -144,7 +145,7 @@ def _call(name: str, operands: list[tuple[str, int]]) -> tuple[str, int]:
     if name == "INDEX" and len(operands) == 2 and kinds[0] == _RANGE:
         return f"number(value(at({operands[0][0]}, {_checked(operands[1])})))", _ATOM
     if name == "INT" and len(operands) == 1:
-        return f"({_checked(operands[0])} // 1)", _ATOM
+        return f"whole_part({_checked(operands[0])})", _ATOM
     if name == "MATCH" and kinds[1:] == [_RANGE, _ATOM]:
         return f"found(numbers, {_checked(operands[0])}, {operands[1][0]}, {_checked(operands[2])})", _ATOM
     if name == "IF" and len(operands) == 3:

@@ -1,6 +1,7 @@
 """Functions and operators that take the place of those which `formulas` has otherwise than Excel."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from formulas.functions import math, replace_empty, text, wrap_ufunc
 from formulas.functions.operators import LOGIC_OPERATORS, logic_wrap
 
 _MOST_DIGITS = 307
+_LONGEST_PLAIN_NUMBER = 20
 
 
 def _as_shown(value: float) -> float:
@@ -45,8 +47,26 @@ def cancelled(result: Any, last_term: Callable[[], Any]) -> Any:
     return 0.0 if is_small and type(term := last_term()) is float and abs(result) < 2**-50 * abs(term) else result
 
 
+def whole_part(value: float) -> float:
+    """In binary, 0.29 times 100 is just under 29."""
+    floor = value // 1
+    return floor if value - floor < 0.5 else _as_shown(value) // 1
+
+
+def _written(number: float) -> str:
+    """To 15 digits, and with an exponent only if it would be longer than 20 characters without."""
+    plain = format(Decimal(f"{number + 0:.15g}"), "f")
+    return plain if len(plain.lstrip("-")) <= _LONGEST_PLAIN_NUMBER else f"{number:.15G}"
+
+
 def _joined(*pieces: Any) -> str:
-    return "".join(f"{piece:.15G}" if isinstance(piece, float) else text._str(piece) for piece in pieces)
+    return "".join(_written(piece) if isinstance(piece, float) else text._str(piece) for piece in pieces)
+
+
+def _of_written(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Its own text functions see all 17 digits of a number."""
+    as_texts = np.frompyfunc(lambda value: _written(value) if isinstance(value, float) else value, 1, 1)
+    return lambda first, *others: function(as_texts(first), *others)
 
 
 def _trimmed(value: Any) -> str:
@@ -63,12 +83,13 @@ def _on_texts(function: Callable[..., str]) -> Any:
 
 COMPARISONS = {sign: _comparing(compare) for sign, compare in LOGIC_OPERATORS.items()}
 REPAIRED = {
-    "INT": wrap_ufunc(lambda value: float(np.floor(value))),
+    "INT": wrap_ufunc(whole_part),
     "ROUND": wrap_ufunc(_rounding(math.round_up)),
     "ROUNDUP": wrap_ufunc(_rounding(np.ceil)),
     **dict.fromkeys(["ROUNDDOWN", "TRUNC"], wrap_ufunc(_rounding(np.floor))),
     **{sign: logic_wrap(compare) for sign, compare in COMPARISONS.items()},
     **dict.fromkeys(["&", "CONCATENATE"], _on_texts(_joined)),
+    **{name: _of_written(text.FUNCTIONS[name]) for name in ("LEN", "LEFT", "MID", "RIGHT", "LOWER", "UPPER")},
     "TRIM": _on_texts(_trimmed),
     # Google Sheets writes this one into the files that it saves.
     "POW": math.FUNCTIONS["POWER"],
