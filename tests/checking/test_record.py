@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from support import CASES, ROOT, calculated, rearranged
+from support import CASES, ROOT, calculated, edited_in, rearranged
 
 import excel_nn
 from excel_nn import InputError
@@ -152,3 +152,30 @@ def test_a_format_that_shows_another_number_is_a_warning(built, here, code, misl
 def test_decimals_of_number_formats():
     codes = ["0", "#,##0.00", "0.0%", "#,##0,", '[Red]0.0" m2"', ";;;", "yyyy-mm-dd", "_-* #,##0_-;0.00"]
     assert list(map(decimals_shown, codes)) == [0, 2, 3, -3, 1, NO_DIGITS, NO_DIGITS, 0]
+
+
+@pytest.mark.parametrize(
+    ("case", "sheet", "lines", "first", "last"),
+    [
+        ("activation", "Values", "Rows", 20, 60),
+        ("activation", "Values", "Rows", 0, 200),
+        ("activation", "Values", "Columns", 1, 2),
+        ("activation", "Values", "Columns", 3, 4),
+        ("activation", "Activation", "Rows", 5, 6),
+        ("layer", "Chart data", "Rows", 6, 7),
+        ("layer", "Chart data", "Rows", 17, 19),
+        ("layer", "Chart data", "Columns", 3, 4),
+    ],
+)
+def test_hidden_rows_and_columns_pass(built, here, libreoffice, case, sheet, lines, first, last):
+    script = f"for n in range({first}, {last}): book.Sheets[{sheet!r}].{lines}.getByIndex(n).IsVisible = False"
+    assert found(edited_in(libreoffice, Package.open(built(case).path), script)) == []
+
+
+def test_a_false_chart_cache_fails_beyond_hidden_rows(built, here, libreoffice):
+    script = "for n in range(20, 60): book.Sheets['Values'].Rows.getByIndex(n).IsVisible = False"
+    package = edited_in(libreoffice, Package.open(built("activation").path), script)
+    (part,) = (name for name, content in package.parts.items() if "charts/" in name and b">5.9<" in content)
+    assert found(with_text(package, part, b">5.9<", b">7<")) == [("chart", "Values!B125")]
+    # Stored afresh, the copy has the hidden rows again.
+    assert found(calculated(package)) == []
