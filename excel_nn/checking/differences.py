@@ -37,7 +37,8 @@ class Differences:
         self.by_lines: Callable[[Area], Area] = _unmoved
         # The cells of each name inside which rows or columns have been inserted.
         self.scattered: dict[str, list[Area]] = {}
-        self.misplaced_names: list[Problem] = []
+        # Deleted sheets and misplaced names. With either, the cells cannot be compared one by one.
+        self.breaks: list[Problem] = []
         names_stand = blueprint.names.items() <= package.names.items()
         self.changes = list(self._changed_numbers())
         if not (names_stand and self._has_the_same_texts()):
@@ -67,6 +68,7 @@ class Differences:
         ranks = {cell: rank for rank, cell in enumerate(order)}
         changes = [*self._changed_numbers(), *self._changed_formulas()]
         self.changes = sorted(changes, key=lambda change: ranks.get(change.as_built, -1))
+        self.breaks = [Problem("", f"the sheet '{it}' has been deleted", "formula") for it in self._deleted_sheets()]
         claims = Counter(map(moved, self.cells()))
         for name, built in self.blueprint.names.items():
             now, first = self._package.names.get(name), next(built.cells())
@@ -75,7 +77,19 @@ class Differences:
             is_astray = now and name in self.blueprint.inputs and moved(first) != moved.by_lines(first)
             if is_astray and any(claims[moved(cell)] > 1 for cell in built.cells()):
                 message = f"the name {name} should point here, but points at {now}, which holds something else"
-                self.misplaced_names.append(Problem(str(moved.by_lines(first)), message, "name"))
+                self.breaks.append(Problem(str(moved.by_lines(first)), message, "name"))
+
+    def _deleted_sheets(self) -> list[str]:
+        """Those with a changed cell and no heir. An added sheet is no heir if it has none of the texts or formulas."""
+        formulas, values = self._contents.formulas, self._contents.values
+        lost = {change.as_built.sheet for change in self.changes} - self._package.sheets.keys()
+        for cell, text in self.texts.items():
+            if cell.sheet in lost and values.get(self.moved(cell)) == text:
+                lost.remove(cell.sheet)
+        for cell, formula in self._formulas.items():
+            if cell.sheet in lost and (now := formulas.get(self.moved(cell))) and now.shape == formula.shape:
+                lost.remove(cell.sheet)
+        return [sheet for sheet in self.blueprint.sheets if sheet in lost]
 
     def _follow_pasted_formulas(self, moved: Alignment, order: list[Area], now: Mapping[Area, Formula]) -> None:
         """Of many formulas of one shape, the one that was moved is known by what it reads."""

@@ -69,7 +69,8 @@ def _chosen(engines: list[str], package: Package, original: "Original | None") -
 def _has_exotic_changes(original: "Original") -> bool:
     from excel_nn.checking.own import is_exotic
 
-    return any(map(is_exotic, original.changes))
+    is_broken = original.differences and original.differences.breaks
+    return not is_broken and any(map(is_exotic, original.changes))
 
 
 def _cells_read(contents: Contents) -> int:

@@ -68,8 +68,8 @@ class OwnCheck:
 
     def findings(self) -> Findings:
         differences = self._original.differences
-        if differences and differences.misplaced_names:
-            return Findings(differences.misplaced_names, Counts(wrong=len(self._contents.formulas)))
+        if differences and differences.breaks:
+            return Findings(differences.breaks, Counts(wrong=len(self._contents.formulas)))
         book = self._open(self._engine)
         fresh = book.values_at(self._contents.formulas)
         results = self._against_numpy(book, "the inputs in the file")

@@ -31,9 +31,13 @@ class Worker:
             end_after(limit)
         try:
             yield check_package(package, request.engines, request.strict, self._bench)
-        except InputError:
-            self._bench.close()  # An application may have hung on it.
+        except MemoryError:
             raise
+        except Exception as error:
+            self._bench.close()  # An application may have hung on it.
+            # An engine knows no file's name, and a library may raise anything on a workbook that is strange to it.
+            cause = str(error) if isinstance(error, InputError) else f"it could not be checked: {error!r}"
+            raise InputError(f"{request.label}: {cause.removeprefix(f'{request.label}: ')}") from error
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from support import CASES, ROOT, calculated, edited_in, rearranged
 
 import excel_nn
 from excel_nn import InputError
+from excel_nn.checking.bench import Bench
 from excel_nn.lessons.layer import sheets as layer_sheets
 from excel_nn.lessons.layer.spec import Layer
 from excel_nn.sheet import Cell, Grid, Rule
@@ -179,3 +180,35 @@ def test_a_false_chart_cache_fails_beyond_hidden_rows(built, here, libreoffice):
     assert found(with_text(package, part, b">5.9<", b">7<")) == [("chart", "Values!B125")]
     # Stored afresh, the copy has the hidden rows again.
     assert found(calculated(package)) == []
+
+
+@pytest.mark.parametrize("engines", [[], ["formualizer"], ["libreoffice"]])
+@pytest.mark.parametrize(("sheet", "adds_one"), [("Solutions", False), ("Practice", False), ("Solutions", True)])
+def test_a_deleted_sheet_fails_by_its_name(built, here, libreoffice, sheet, adds_one, engines):
+    script = f"book.Sheets.removeByName({sheet!r})\n"
+    script += "book.Sheets.insertNewByName('Mine', 1); book.Sheets['Mine']['A1'].Value = 1" * adds_one
+    report = checked(edited_in(libreoffice, Package.open(built("layer").path), script), engines=engines)
+    ((problem,),) = report.problems.values()
+    assert (report.outcome, problem.message, report.notes) == ("fail", f"the sheet '{sheet}' has been deleted", [])
+
+
+@pytest.mark.parametrize("error", [InputError("LibreOffice failed to read"), RuntimeError("out of its depth")])
+def test_an_engines_error_names_the_file_and_the_next_is_checked(built, here, monkeypatch, error):
+    def open_all_but_one(bench, name, package, usual=Bench.open):
+        if package.label == "a.xlsx":
+            raise error
+        return usual(bench, name, package)
+
+    monkeypatch.setattr(Bench, "open", open_all_but_one)
+    for name in ("a.xlsx", "b.xlsx"):
+        Path(name).write_bytes(built("layer").path.read_bytes())
+    first, second = excel_nn.check_all(".", time_limit=0)
+    assert first.error.startswith("a.xlsx: ")
+    assert str(error) in first.error
+    assert second.passed
+
+
+def test_libreoffice_names_a_sheet_that_it_lacks(built, libreoffice):
+    libreoffice.open(Package.open(built("layer").path))
+    with pytest.raises(InputError, match="no sheet 'Gone'"):
+        libreoffice.read(Area.cell("Gone", 1, 1))

@@ -97,7 +97,13 @@ class Calc:
 
     def _cells(self, area: list[Any]) -> Any:
         sheet, top, left, bottom, right = area
-        return self.book.Sheets.getByName(sheet).getCellRangeByPosition(left - 1, top - 1, right - 1, bottom - 1)
+        try:
+            return self.book.Sheets.getByName(sheet).getCellRangeByPosition(left - 1, top - 1, right - 1, bottom - 1)
+        except Exception:
+            if self.book.Sheets.hasByName(sheet):
+                raise
+            # LibreOffice's own message is only a place in its source code.
+            raise LookupError(f"there is no sheet '{sheet}'") from None
 
     def set(self, area: list[Any], rows: list[list[Any]]) -> None:
         cells = self._cells(area)
