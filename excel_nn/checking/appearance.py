@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from excel_nn.checking.differences import Differences
+from excel_nn.checking.labels import is_anothers
 from excel_nn.checking.report import counted, first_few
 from excel_nn.teaching.blueprint import COARSE_DECIMALS
 from excel_nn.teaching.problems import Problem, shown
@@ -63,7 +64,7 @@ def _swapped_labels(package: Package, found: Differences) -> Iterator[Problem]:
         lines[cell.sheet, 0, cell.left].add(text)
     for cell, text in found.texts.items():
         now = values.get(place := found.by_lines(cell))
-        if now != text and now in lines[cell.sheet, cell.top, 0] | lines[cell.sheet, 0, cell.left]:
+        if now != text and is_anothers(now, text, lines[cell.sheet, cell.top, 0] | lines[cell.sheet, 0, cell.left]):
             beside = [
                 cell._replace(left=cell.left + 1, right=cell.left + 1),
                 cell._replace(top=cell.top + 1, bottom=cell.top + 1),
@@ -99,7 +100,8 @@ def _strays(built: Plot, now: Plot) -> Iterator[Problem]:
 
     def serves(series: Plotted, wanted: Plotted) -> bool:
         # When rows are inserted, LibreOffice may save a name that is a text as if it came from a cell.
-        is_renamed = series.name not in names and str in (type(series.name), type(wanted.name))
+        may_differ = str in (type(series.name), type(wanted.name))
+        is_renamed = may_differ and not is_anothers(series.name, wanted.name, names)
         return series[1:] == wanted[1:] and (series.name == wanted.name or is_renamed)
 
     missing = [wanted for wanted in built.series if not any(serves(each, wanted) for each in now.series)]

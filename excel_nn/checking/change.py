@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from excel_nn.checking.labels import is_anothers
 from excel_nn.xlsx import Area
 from excel_nn.xlsx.formula_text import STRING, Formula
 
@@ -46,6 +47,6 @@ class Change:
             return False
         before, after = (re.split(f"({STRING})", each.shape) for each in (self.was, self.now))
         return before[::2] == after[::2] and all(
-            old == new or (new not in before and _keeps_its_meaning(old, new))
+            old == new or (not is_anothers(new, old, before) and _keeps_its_meaning(old, new))
             for old, new in zip(before[1::2], after[1::2], strict=True)
         )

@@ -11,12 +11,14 @@ from support import CASES, ROOT, calculated, edited_in, rearranged
 import excel_nn
 from excel_nn import InputError
 from excel_nn.checking.bench import Bench
+from excel_nn.checking.change import Change
 from excel_nn.lessons.layer import sheets as layer_sheets
 from excel_nn.lessons.layer.spec import Layer
 from excel_nn.sheet import Cell, Grid, Rule
 from excel_nn.teaching.record import read_record
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.contents import Contents
+from excel_nn.xlsx.formula_text import Formula
 from excel_nn.xlsx.storing import reader_of, store
 from excel_nn.xlsx.styles import NO_DIGITS, decimals_shown
 
@@ -212,3 +214,29 @@ def test_libreoffice_names_a_sheet_that_it_lacks(built, libreoffice):
     libreoffice.open(Package.open(built("layer").path))
     with pytest.raises(InputError, match="no sheet 'Gone'"):
         libreoffice.read(Area.cell("Gone", 1, 1))
+
+
+@pytest.mark.parametrize("spelled", [str.upper, " {}\xa0".format, lambda text: text.title().replace(" ", "  ")])
+@pytest.mark.parametrize(("case", "one", "other"), [("network", "width, cm", "mass, g"), ("rbf", "x1", "x2")])
+def test_swapped_headings_fail_in_any_case_and_spacing(built, here, case, one, other, spelled):
+    package = Package.open(built(case).path)
+    contents = Contents.of(package)
+    texts = {cell: text for cell, text in contents.values.items() if cell.sheet == contents.sheets[0]}
+    first, second = (min(cell for cell in texts if texts[cell] == text) for text in (one, other))
+    swapped = calculated(retyped(package, {first: spelled(other), second: spelled(one)}))
+    assert sorted(found(swapped)) == sorted(("label", str(cell)) for cell in (first, second))
+    assert found(calculated(retyped(package, {first: spelled(one), second: spelled(other)}))) == []
+
+
+def test_class_names_swapped_in_a_legend_fail_in_any_case(built, here):
+    package, part = Package.open(built("rbf-line").path), "xl/charts/chart1.xml"
+    swapped = re.sub(rb"kind ([01])", lambda name: b"Kind  %d" % (1 - int(name[1])), package.parts[part])
+    assert {kind for kind, _ in found(Package(package.parts | {part: swapped}, "book"))} == {"chart"}
+    assert found(Package(package.parts | {part: package.parts[part].replace(b"kind ", b"Kind ")}, "book")) == []
+
+
+@pytest.mark.parametrize(("texts", "is_reworded"), [('"No ","YES"', False), ('"Yes","NO "', True)])
+def test_messages_swapped_in_a_formula_are_no_rewording_in_any_case(texts, is_reworded):
+    cell = Area.cell("Sheet", 1, 1)
+    was, now = (Formula("", f"IF(TRUE,{each})", ()) for each in ('"yes","no"', texts))
+    assert Change(cell, was, now, False, cell).is_reworded == is_reworded
