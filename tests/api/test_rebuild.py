@@ -5,6 +5,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.workbook.protection import WorkbookProtection
+from openpyxl.worksheet.pagebreak import Break
 from support import CASES, ROOT, change_inputs, cli, opened, quickly, rearranged
 
 import excel_nn
@@ -36,7 +38,7 @@ def test_the_inputs_now_in_it_are_carried_over(built, here, case, libreoffice):
     libreoffice.calculate()
     Path("old.xlsx").write_bytes(libreoffice.saved().zip())
     made = excel_nn.build("old.xlsx", "new.xlsx")
-    assert made.not_carried == ["any change to formats, widths or the names of sheets"]
+    assert made.not_carried == ["any change to formats, layout, charts, validation, page setup or the names of sheets"]
     assert_same_results(here / "old.xlsx", made.path)
     assert excel_nn.check(made.path, strict=True).passed
     with pytest.raises(InputError, match="has been edited"):
@@ -89,3 +91,47 @@ def test_somebody_elses_workbook_is_refused(here):
     openpyxl.Workbook().save("theirs.xlsx")
     with pytest.raises(InputError, match="did not build"):
         excel_nn.build("theirs.xlsx", "new.xlsx")
+
+
+def not_carried_after(path, edit):
+    book = openpyxl.load_workbook(path)
+    edit(book)
+    book.save("old.xlsx")
+    return excel_nn.build("old.xlsx", "new.xlsx").not_carried[:-1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "named"),
+    [
+        ({"E7": "Node 2", "F7": "Node 1"}, "changed cells on 'Layer': E7, F7"),
+        ({"E7": "Node 2", "F7": "Node 1", "E12": 0.5}, "changed cells on 'Layer': E7, F7, E12"),
+        ({"E7": "Node 2", "F7": "Mine", "E12": 0.5}, "changed cells on 'Layer': E7, F7, E12"),
+        ({"E7": None, "K30": "Node 1", "E12": 0.5}, "changed cells on 'Layer': E7, E12, K30"),
+    ],
+)
+def test_swapped_and_moved_headings_are_named(built, here, cells, named):
+    def edit(book):
+        for address, value in cells.items():
+            book["Layer"][address] = value
+
+    assert not_carried_after(built("layer").path, edit) == [named]
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_what_was_added_beside_the_cells_is_named(built, here, is_old):
+    def edit(book):
+        sheet = book["Layer"]
+        sheet["B1"].hyperlink, sheet.oddHeader.center.text = "https://example.org", "Class 9B"
+        sheet.protection.sheet, sheet.auto_filter.ref, sheet.print_area = True, "B7:F9", "A1:G20"
+        sheet.row_breaks.append(Break(10))
+        book.security = WorkbookProtection(lockStructure=True)
+        book.create_sheet("Empty")
+
+    lost = not_carried_after(RELEASED / "0.3.0" / "layer.xlsx" if is_old else built("layer").path, edit)
+    on_the_sheet = ["a print header or footer", "protection", "a filter", "page breaks", "a print area"]
+    wanted = ["hyperlinks on 'Layer': B1", "the protection of the workbook", "empty sheets: 'Empty'"]
+    assert (
+        lost[:is_old]
+        == ["any formula, text or fixed number that was changed in place, which format 2 cannot tell"] * is_old
+    )
+    assert sorted(lost[is_old:]) == sorted(wanted + [f"{each} on 'Layer'" for each in on_the_sheet])
