@@ -13,7 +13,7 @@ from excel_nn.teaching.problems import Problem, shown
 from excel_nn.xlsx import Area, Package, Value
 from excel_nn.xlsx.charts import Plot, Plotted, cached_points, plots
 from excel_nn.xlsx.contents import Contents
-from excel_nn.xlsx.styles import ALL_DECIMALS, NO_DIGITS, cells_styled, decimals_shown
+from excel_nn.xlsx.styles import Style, cells_styled, changes_sign, fewest_decimals, number_shown
 
 # The share of a number by which its rounding may miss it.
 _FAIR_ROUNDING = 0.1
@@ -35,7 +35,7 @@ def warnings(package: Package, found: Differences | None, fresh: Mapping[Area, V
         return []
     lost = (built for built, now in _paired_plots(package, found) if not now or len(now.series) < len(built.series))
     messages = (f"the chart '{plot.title}', or a series of it, has been deleted" for plot in lost)
-    return [*(Problem("", message, "chart") for message in messages), *_coarse_formats(package, found, fresh)]
+    return [*(Problem("", message, "chart") for message in messages), *_misleading_formats(package, found, fresh)]
 
 
 def _is_copy_of(copy: str, value: Value) -> bool:
@@ -111,17 +111,24 @@ def _strays(built: Plot, now: Plot) -> Iterator[Problem]:
         yield Problem(str(wanted.y), f"the chart '{built.title}' draws {drawn}, but should draw {due}", "chart")
 
 
-def _coarse_formats(package: Package, found: Differences, fresh: Mapping[Area, Value]) -> list[Problem]:
+def _may_mislead(style: Style) -> bool:
+    return fewest_decimals(style.number_format) <= COARSE_DECIMALS or changes_sign(style.number_format)
+
+
+def _misleading_formats(package: Package, found: Differences, fresh: Mapping[Area, Value]) -> list[Problem]:
     values, blueprint = Contents.of(package).values, found.blueprint
     as_built = {found.moved(cell): decimals for cell, decimals in blueprint.by_cell(blueprint.coarse).items()}
     misleading = {}
-    for cell, style in cells_styled(package, lambda it: decimals_shown(it.number_format) <= COARSE_DECIMALS):
-        value, decimals = fresh.get(cell, values.get(cell)), decimals_shown(style.number_format)
-        if type(value) is not float or decimals >= as_built.get(cell, ALL_DECIMALS):
+    for cell, style in cells_styled(package, _may_mislead):
+        value, code = fresh.get(cell, values.get(cell)), style.number_format
+        if type(value) is not float or not math.isfinite(value):
             continue
-        if abs(round(value, decimals) - value) > _FAIR_ROUNDING * abs(value):
-            seen = "no number" if decimals == NO_DIGITS else shown(round(value, decimals))
-            misleading[cell] = f"its format '{style.number_format}' shows {shown(value)} as {seen}"
+        number = number_shown(code, value)
+        is_coarser = fewest_decimals(code) < as_built.get(cell, COARSE_DECIMALS + 1)
+        is_off = number is None or abs(number - value) > _FAIR_ROUNDING * abs(value)
+        if (is_coarser and is_off) or (number or 0) * value < 0:
+            seen = "no number" if number is None else shown(number)
+            misleading[cell] = f"its format '{code}' shows {shown(value)} as {seen}"
     own = set(map(found.moved, found.cells())) if misleading else set()
     cells = [cell for cell in misleading if cell in own]
     others = f" (and {counted(len(cells) - 1, 'more cell')})" * (len(cells) > 1)

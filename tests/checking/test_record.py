@@ -240,3 +240,31 @@ def test_messages_swapped_in_a_formula_are_no_rewording_in_any_case(texts, is_re
     cell = Area.cell("Sheet", 1, 1)
     was, now = (Formula("", f"IF(TRUE,{each})", ()) for each in ('"yes","no"', texts))
     assert Change(cell, was, now, False, cell).is_reworded == is_reworded
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "seen"),
+    [
+        *((code, 0.731, None) for code in ["# ?/?", "# ??/??", "?/???", "# ?/4", "# ??/100", "##0.0E+0", "0.00E-00"]),
+        ("# ?/?", 0.02, "0"),
+        ("# ?/2", 0.731, "0.5"),
+        *((code, 0.731, "-0.731") for code in ["-0.000", r"\-0.000", '"\u2212"0.000', "0.000-", "-General"]),
+        *(
+            (code, 0.731, None)
+            for code in ["0.000;-0.000", '0.000" m-2"', "_-* 0.000_-", "[$-409]0.000", '"x-ray "0.00']
+        ),
+        *((code, -0.731, None) for code in ["0.000", "0.00;-0.00", "0.00;(0.00)", "0.00;[Red]0.00", "# ?/?"]),
+        ("0.000;0.000", -0.731, "0.731"),
+        ("0.000;-0", -0.731, "-1"),
+        ("0.000;", -0.731, "no number"),
+        ("[<0]-0.000;0.000", 0.731, None),
+        ("h:mm", 0.731, "no number"),
+    ],
+)
+def test_fractions_signs_and_sections_of_a_format(built, here, code, value, seen):
+    package = Package.open(built("layer").path)
+    book, cell = openpyxl.load_workbook(built("layer").path), next(package.area("inputs").cells())
+    book[cell.sheet][cell.address()].value, book[cell.sheet][cell.address()].number_format = value, code
+    book.save(buffer := io.BytesIO())
+    messages = [each.message for each in checked(Package.unzip(buffer.getvalue())).warnings]
+    assert messages == [f"its format '{code}' shows {value} as {seen}"] * bool(seen)
