@@ -1,6 +1,5 @@
 """A formula's shape as a tree, from formualizer's parser."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -16,12 +15,6 @@ class Node(NamedTuple):
     name: str = ""
     children: tuple["Node", ...] = ()
     value: Value = None
-
-    def walk(self) -> Iterator["Node"]:
-        pending = [self]
-        while pending:
-            yield (node := pending.pop())
-            pending += node.children
 
 
 def plain_name(function: str) -> str:
