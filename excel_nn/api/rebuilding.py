@@ -25,6 +25,9 @@ def rebuilt(old: Package, settings: Mapping[str, Any], engine: Engine) -> tuple[
     new, lost, typed = made.package, list(additions(old, original, made.package)), dict[Area, Rows]()
     for name in (name for name in original.inputs if name not in settings):
         values = _values(old, original.scattered.get(name) or list(old.area(name).cells()) if name in old.names else [])
+        if name in made.reference.inputs:
+            was, now = original.inputs[name].rule, made.reference.inputs[name].rule
+            values = [now.word_for(was.number_for(value)) for value in values]
         area = new.names.get(name)
         if not area or area.size != len(values) or any(isinstance(value, CellError) for value in values):
             lost.insert(0, f"the values of {name}, which do not fit the new workbook")

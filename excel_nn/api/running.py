@@ -10,7 +10,7 @@ from excel_nn.basics.errors import InputError
 from excel_nn.basics.files import PathLike, several, workbook_path, write_whole
 from excel_nn.engines.open_book import flatten
 from excel_nn.engines.panel import Panel
-from excel_nn.xlsx import Package, Value
+from excel_nn.xlsx import Area, Package, Value
 from excel_nn.xlsx.ours import BLUEPRINT, SPEC, is_ours
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
@@ -36,7 +36,7 @@ class Workbook:
         area = self._package.area(name)
         if not self._formulas_on(area.sheet).isdisjoint(area.positions()):
             raise InputError(f"{self._package.label}: {name} is computed by a formula, so it cannot be set.")
-        self._panel.set(name, _padded(self._package, name, values))
+        self._panel.set(name, _in_words(self._package, area, _padded(self._package, name, values)))
 
     def __getitem__(self, name: str) -> Any:
         """One cell gives a scalar, a row or column a list, and a block a list of rows."""
@@ -91,6 +91,17 @@ def _padded(package: Package, name: str, values: object) -> list[Value]:
     area, flat = package.area(name), flatten(values)
     missing = area.size - len(flat)
     return flat + [None] * missing if missing > 0 and is_ours(package) and package.may_be_empty(area) else flat
+
+
+def _in_words(package: Package, area: Area, values: list[Value]) -> list[Value]:
+    """A choice of ours takes a word's number, and shows the word."""
+    if area.size > 1 or BLUEPRINT not in package.names or not package.offers_words(area):
+        return values
+    from excel_nn.teaching.record import read_record
+
+    blueprint = read_record(package).blueprint
+    rules = (it.rule for name, it in blueprint.inputs.items() if package.names.get(name) == area) if blueprint else ()
+    return next(([rule.word_for(value) for value in values] for rule in rules), values)
 
 
 def _destination(book: Path, package: Package, output: Path, force: bool) -> Path:

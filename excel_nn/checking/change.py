@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from excel_nn.checking.labels import is_anothers
+from excel_nn.sheet.shapes import Cover
 from excel_nn.xlsx import Area
 from excel_nn.xlsx.formula_text import STRING, Formula
 
@@ -24,8 +25,12 @@ class Change:
     cell: Area
     was: Formula | float
     now: Formula | None
-    is_guarded: bool
+    cover: Cover
     as_built: Area
+
+    @property
+    def is_guarded(self) -> bool:
+        return self.cover == "guard"
 
     @property
     def reads(self) -> list[Area]:

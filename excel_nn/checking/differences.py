@@ -118,16 +118,16 @@ class Differences:
 
     def _changed_formulas(self) -> Iterator[Change]:
         blueprint, moved = self.blueprint, self.moved
-        unguarded = {cell for it in blueprint.shapes if not it.is_guarded for cell in blueprint.cells(it.places)}
+        covers = {cell: shape.cover for shape in blueprint.shapes for cell in blueprint.cells(shape.places)}
         for built, formula in self._formulas.items():
             cell, reads = moved(built), tuple(map(moved, formula.reads))
             now = self._contents.formulas.get(cell)
             if not now or now.shape != formula.shape or now.reads != reads:
                 text = formula.text if reads == formula.reads else spelled_out(formula.shape, reads, cell.sheet)
-                yield Change(cell, Formula(text, formula.shape, reads), now, built not in unguarded, built)
+                yield Change(cell, Formula(text, formula.shape, reads), now, covers[built], built)
 
     def _changed_numbers(self) -> Iterator[Change]:
         for built, number in self._numbers.items():
             now, value = self._contents.formulas.get(cell := self.moved(built)), self._contents.values.get(cell)
             if now or not (value == number or same(value, number)):
-                yield Change(cell, number, now, False, built)
+                yield Change(cell, number, now, "none", built)

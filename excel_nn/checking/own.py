@@ -125,7 +125,8 @@ class OwnCheck:
     def _apply(self, book: OpenBook, edits: Edits) -> None:
         for name, values in edits.items():
             if name in self._package.names and book.size(name) == len(values):
-                book.set(name, values)
+                rule = self._original.inputs[name].rule if name in self._original.inputs else None
+                book.set(name, list(map(rule.word_for, values)) if rule else values)
 
     def _try_boldly(self, book: OpenBook) -> None:
         if self._suspects.open and not any(map(is_exotic, self._suspects.open)):
@@ -155,7 +156,7 @@ class OwnCheck:
 
     def _run_trials(self, book: OpenBook) -> None:
         suspects, inputs, luck = self._suspects, self._original.inputs, np.random.default_rng(0)
-        slips = islice(slipped_edits(inputs), 2 if all(change.is_guarded for change in suspects.open) else None)
+        slips = islice(slipped_edits(inputs), 2 if all(change.cover != "none" for change in suspects.open) else None)
         for edits in chain(slips, self._at_their_edges(book), islice(bold_edits(inputs), self._trial_count)):
             if not suspects.open:
                 break

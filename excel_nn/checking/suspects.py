@@ -46,6 +46,9 @@ class Suspects:
             expected = was if isinstance(was, float) else calculator.evaluate(cell, was)
             reads = () if isinstance(was, float) else was.reads
             operands = [values.get(each) for area in reads for each in area.cells()]
+            # What a formula makes of a bad input is out of sight.
+            if change.cover == "veil" and not inputs_ok and not all(type(each) is float for each in operands):
+                continue
             if isinstance(expected, CellError) or why_unevaluated(actual) or _serves(actual, expected, operands):
                 continue
             if is_trial and change.now and _serves(calculator.evaluate(cell, change.now), expected, operands):

@@ -23,6 +23,10 @@ def speaking(language: str) -> Iterator[None]:
         _language.reset(token)
 
 
+def spoken_language() -> str:
+    return _language.get()
+
+
 @cache
 def _catalogue(language: str) -> dict[str, str]:
     from babel.messages.pofile import read_po

@@ -13,7 +13,7 @@ from excel_nn.teaching.self_check import draw_self_check
 
 
 def draw_lesson(template: str, lesson: Lesson) -> LessonBook:
-    book = LessonBook()
+    book = LessonBook(is_tool=lesson.is_tool, shows_names=lesson.is_tool and lesson.lang == "en")
     drawing(template)(lesson, book)
     if exercise := practice_of(template, lesson):
         draw_practice(book, exercise)
@@ -33,4 +33,5 @@ def assemble(template: str, lesson: Lesson) -> Assembled:
     inputs = {name: entry.values for name, entry in book.inputs.items()}
     expected = lesson.expect(inputs) | expect_practice(practice_of(template, lesson), inputs)
     draw_record(book, template, lesson.recorded(), draw_self_check(book, expected))
+    book.sheets.sort(key=lambda sheet: (sheet.hidden, sheet.is_workings))
     return Assembled(book, lay_out(book), expected)

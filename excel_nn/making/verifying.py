@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from excel_nn.basics.errors import VerificationError
+from excel_nn.basics.errors import InputError, VerificationError
 from excel_nn.basics.memory import collector_paused
 from excel_nn.engines import Engine, OpenBook
 from excel_nn.lessons import practice_of
@@ -13,6 +13,7 @@ from excel_nn.sheet.writing import Written
 from excel_nn.teaching.comparison import Reference, compare, wrong_results
 from excel_nn.teaching.lesson import Lesson
 from excel_nn.teaching.page import BAD_INPUT, MATCHES
+from excel_nn.teaching.problems import Problem
 from excel_nn.teaching.record import add_blueprint
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.seal import seal
@@ -44,6 +45,8 @@ def make(template: str, lesson: Lesson, engine: Engine) -> Made:
     reference = Reference(lesson, practice_of(template, lesson), drawn.inputs)
     has_only_these_results = status != [BAD_INPUT] and not drawn.iterates
     problems = [*(wrong_results(expected, book) if has_only_these_results else compare(reference, book)), *errors]
+    if problems and isinstance(problems[0], Problem) and problems[0].kind == "input":
+        raise InputError(f"{template}: {problems[0].message}")
     if problems or status != [MATCHES]:
         raise VerificationError(
             f"its formulas disagree with NumPy. {problems[0] if problems else 'its self-check fails'}."

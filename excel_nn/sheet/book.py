@@ -1,15 +1,16 @@
 """The description of a workbook: its sheets, names, inputs and highlights."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from excel_nn.sheet.formula import Cell, Cells, Expr, Operand, Reference
-from excel_nn.sheet.functions import ABS, AND, IF
+from excel_nn.sheet.formula import Cell, Cells, Expr, Reference
+from excel_nn.sheet.functions import ABS, AND
 from excel_nn.sheet.layout import Block
-from excel_nn.sheet.rules import Anything, Choice, Given, Rule
+from excel_nn.sheet.measuring import text_width
+from excel_nn.sheet.rules import Anything, Choice, Given, Options, Rule
 from excel_nn.sheet.theme import INPUT, Look
 from excel_nn.xlsx.limits import is_legal_name, is_legal_sheet
 
@@ -20,10 +21,18 @@ _SMALLEST_PLAIN, _LARGEST_PLAIN, _MOST_DECIMALS = -3, 1e8, 6
 
 @dataclass
 class Sheet:
+    """While the book's guard is 0, its formulas give empty text if it `is_guarded`, and are else hidden by a format.
+
+    Of a sheet that `is_long` only the top is printed. `is_workings` says that nobody need read it.
+    """
+
     name: str
     body: Block
     freeze_above: Cell | None = None
     hidden: bool = False
+    is_guarded: bool = False
+    is_workings: bool = False
+    is_long: bool = False
 
     def __post_init__(self) -> None:
         if not is_legal_sheet(self.name):
@@ -50,7 +59,7 @@ class Highlight:
 
 @dataclass
 class Book:
-    """While the `guard` cell is 0, guarded formulas show nothing instead of a wrong number."""
+    """The `guard` cell is 0 while an input is unusable. Unless it `shows_names`, formulas have only addresses."""
 
     sheets: list[Sheet] = field(default_factory=list)
     names: dict[str, Reference] = field(default_factory=dict)
@@ -59,6 +68,7 @@ class Book:
     guard: Cell | None = None
     iterates: bool = False
     title: str = ""
+    shows_names: bool = True
 
     def name(self, name: str, cells: Named) -> Named:
         if not is_legal_name(name) or name in self.names:
@@ -92,6 +102,13 @@ class Book:
         self.inputs[name] = Input(np.array(rows, object), Anything(columns=tuple(columns)), cells, label)
         return self.name(name, cells)
 
+    def choice(self, name: str, number: int, words: Sequence[str], label: str, first: int = 1) -> Cell:
+        """An input that is picked from a list of words, which count from `first`."""
+        rule = Options(first, first + len(words) - 1, words=tuple(words))
+        cell = self.input(name, number, rule, label, replace(INPUT, width=max(text_width(it, INPUT) for it in words)))
+        cell.content = rule.word_for(number)
+        return cell
+
     def field(self, name: str) -> tuple[str, Reference]:
         """An input with its label, as a row for `Grid.fields`."""
         return self.inputs[name].label, self.inputs[name].cells
@@ -99,9 +116,6 @@ class Book:
     def is_on(self, switch: Cell) -> Expr:
         # Within a circle, formualizer cannot take a bare name as a condition.
         return switch * 1 if self.iterates else switch
-
-    def guarded(self, formula: Expr, otherwise: Operand = "") -> Expr:
-        return formula if self.guard is None else IF(self.is_on(self.guard), formula, otherwise)
 
     def highlight(self, cells: Reference, condition: Callable[[int], Expr], look: Look) -> None:
         self.highlights.append(Highlight(cells, condition, look))

@@ -105,7 +105,7 @@ class Cell(Expr):
     """A constant or a formula. In another formula it stands for a reference to itself.
 
     Its `content` may be set later, which is how a circular formula is written. A cell that is not
-    `guarded` goes on calculating while the book's guard is 0.
+    `guarded` stays in view while the book's guard is 0.
     """
 
     __slots__ = ("content", "guarded", "look", "name", "place", "sheet")

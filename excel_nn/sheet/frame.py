@@ -16,19 +16,18 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
-from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from excel_nn.locales import _
-from excel_nn.sheet.book import Book, Highlight, Input, Sheet
+from excel_nn.sheet.book import Book, Input, Sheet
 from excel_nn.sheet.chart_writing import openpyxl_chart
 from excel_nn.sheet.charts import Chart
+from excel_nn.sheet.fitting import fit_to_paper, fit_to_window
 from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
-from excel_nn.sheet.rendering import render
-from excel_nn.sheet.rules import Anything, Choice, Rule
-from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, Look, Shading
+from excel_nn.sheet.rules import Anything, Choice, Options, Rule
+from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, VEIL, Look, Shading
 from excel_nn.xlsx import Package, seal
 from excel_nn.xlsx.area import column_letters
 from excel_nn.xlsx.package import MAIN
@@ -52,15 +51,20 @@ def frame(book: Book, canvases: list[Canvas], styles: Iterable[Look]) -> Package
         assert cell.style_id == number, "two looks that differ give one style"
     for sheet, canvas in zip(book.sheets, canvases, strict=True):
         _arrange(workbook.create_sheet(sheet.name), sheet, canvas)
+    fit_to_window(workbook.worksheets[0], book.sheets[0], canvases[0])
     for name, cells in book.names.items():
         workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
     for entry in book.inputs.values():
         for cells, rule in _validated_parts(entry):
             workbook[cells.area.sheet].add_data_validation(_validation(cells, rule))
     format_ids: dict[str, int] = {}
-    for highlight in book.highlights:
-        area = highlight.cells.area
-        workbook[area.sheet].conditional_formatting.add(area.address(), _format_rule(highlight, format_ids))
+    for canvas in canvases:
+        for areas, condition, look in canvas.conditions:
+            rule = FormatRule("expression", dxf=_overlay(look, format_ids), formula=[condition])
+            rule.stopIfTrue = look == VEIL or None
+            workbook[canvas.name].conditional_formatting.add(" ".join(area.address() for area in areas), rule)
+        for cells, shading in canvas.shaded:
+            workbook[canvas.name].conditional_formatting.add(cells.area.address(), _colour_scale(shading))
     if book.iterates:
         workbook.calculation.iterate = True
         workbook.calculation.iterateCount, workbook.calculation.iterateDelta = ITERATIONS, ITERATION_STEP
@@ -89,15 +93,12 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     for chart, area in canvas.charts:
         assert isinstance(chart, Chart)
         worksheet.add_chart(openpyxl_chart(chart, area))
-    for cells, shading in canvas.shaded:
-        worksheet.conditional_formatting.add(cells.area.address(), _colour_scale(shading))
     if sheet.freeze_above is not None:
         worksheet.freeze_panes = f"A{sheet.freeze_above.area.top}"
     worksheet.sheet_state = "hidden" if sheet.hidden else "visible"
     worksheet.sheet_view.showGridLines = False
-    worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    worksheet.page_setup.orientation = "landscape"
-    worksheet.page_setup.fitToHeight = 0
+    if not sheet.hidden:
+        fit_to_paper(worksheet, sheet, canvas)
 
 
 def _colour_scale(shading: Shading) -> FormatRule:
@@ -123,7 +124,9 @@ def _validation(cells: Reference, rule: Rule | Choice) -> DataValidation:
             "list", rule.name, showErrorMessage=True, allowBlank=True, error=error, sqref=cells.area.address()
         )
     if rule.whole and rule.high - rule.low < _LONGEST_DROP_DOWN:
-        choices = ",".join(map(str, range(int(rule.low), int(rule.high) + 1)))
+        choices = ",".join(
+            rule.words if isinstance(rule, Options) else map(str, range(int(rule.low), int(rule.high) + 1))
+        )
         validation = DataValidation("list", formula1=f'"{choices}"')
     else:
         validation = DataValidation("whole" if rule.whole else "decimal", f"{rule.low:.15G}", f"{rule.high:.15G}")
@@ -133,22 +136,12 @@ def _validation(cells: Reference, rule: Rule | Choice) -> DataValidation:
     return validation
 
 
-def _format_rule(highlight: Highlight, format_ids: dict[str, int]) -> FormatRule:
-    look = highlight.look
+def _overlay(look: Look, format_ids: dict[str, int]) -> DifferentialStyle:
     if look.fill:
         font = Font(bold=look.bold, color="FF" + look.colour)
-        style = DifferentialStyle(font=font, fill=PatternFill("solid", bgColor="FF" + look.fill))
-    else:
-        style = DifferentialStyle(
-            numFmt=NumberFormat(format_ids.setdefault(look.format, _FIRST_FORMAT_ID + len(format_ids)), look.format)
-        )
-    # The first cell's condition stands for all; its neighbours tell which references move.
-    area = highlight.cells.area
-    corner = {(row, column) for row in range(min(2, area.height)) for column in range(min(2, area.width))}
-    conditions = render(
-        {(row, column): highlight.condition(row * area.width + column) for row, column in corner}, area.sheet
-    )
-    return FormatRule("expression", dxf=style, formula=[conditions[0, 0]])
+        return DifferentialStyle(font=font, fill=PatternFill("solid", bgColor="FF" + look.fill))
+    number = format_ids.setdefault(look.format, _FIRST_FORMAT_ID + len(format_ids))
+    return DifferentialStyle(numFmt=NumberFormat(number, look.format))
 
 
 def _save(workbook: Workbook, title: str) -> Package:

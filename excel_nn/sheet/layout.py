@@ -25,16 +25,19 @@ class Canvas:
 
     name: str
     number: int
+    bottom: int = 1
     cells: list[Cell] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
     charts: list[tuple[Block, Area]] = field(default_factory=list)
     shaded: list[tuple[Cells, Shading]] = field(default_factory=list)
     row_pixels: dict[int, int] = field(default_factory=dict)
     shapes: list[Shape] = field(default_factory=list)
+    # Conditional formats, the strongest first: where, while which formula holds, and how.
+    conditions: list[tuple[list[Area], str, Look]] = field(default_factory=list)
 
     def put(self, cells: Iterable[Cell | None], row: int, column: int, by_lines: bool = False) -> None:
         """In a row, from `column` on. `by_lines` makes room for each line of a text."""
-        tallest = 0
+        tallest, self.bottom = 0, max(self.bottom, row)
         for place, cell in enumerate(cells, self.number * NEXT_SHEET + row * DOWN + column):
             if cell is None:
                 continue

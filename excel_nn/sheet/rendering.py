@@ -1,7 +1,7 @@
 """From expressions to shapes of formula text: brackets, quoting and references."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from excel_nn.sheet.filling import Indices, Lane, Member, OverLines, Unlike, alike
 from excel_nn.sheet.formula import Call, Cell, Cells, Negation, Operand, Operation, chain, unplaced
 from excel_nn.sheet.places import DOWN, NEXT_SHEET, Places
-from excel_nn.sheet.shapes import SLOT, Shape, texts_by_position
+from excel_nn.sheet.shapes import SLOT, Cover, Shape, texts_by_position
 from excel_nn.xlsx.area import sheet_prefix
 from excel_nn.xlsx.limits import LONGEST_LITERAL
 
@@ -20,38 +20,48 @@ _MOST_TERMS = 200
 
 # A text, and how tightly it binds.
 _Written = tuple[str, int]
-# A place, its formula, and text to put around that, with {} for it.
-Placed = tuple[int, Operand, str]
+Placed = tuple[int, Operand, Cover]
 
 
 class Renderer:
-    """For one sheet. `names` has each defined name by the places of its first and last cell."""
+    """For one sheet. `names` has the defined names to use, by the places of their first and last cell.
 
-    def __init__(self, sheet: str, names: Mapping[tuple[int, int], str] = {}) -> None:
-        self._sheet, self._names = sheet, names
+    `guard` is the text around a guarded formula, with {} for that. `stand_in` may replace a cell of another sheet.
+    """
+
+    def __init__(
+        self,
+        sheet: str,
+        names: Mapping[tuple[int, int], str] = {},
+        guard: str = "{}",
+        stand_in: Callable[[Cell], Cell] = lambda cell: cell,
+    ) -> None:
+        self._sheet, self._names, self._guard, self._stand_in = sheet, names, guard, stand_in
         self._name_starts = np.array([first for first, _ in names], np.int64)
         # Of the formula being written: a place for each address, or if it is filled, one for each of its members.
         self._corners: list[Any] = []
         self._members: Any = None
 
     def shapes(self, formulas: Iterable[Placed]) -> list[Shape]:
-        single: dict[tuple[str, str], list[list[int]]] = defaultdict(list)
-        filled: dict[tuple[int, str], list[Any]] = {}
-        for place, formula, frame in formulas:
+        single: dict[tuple[Cover, str], list[list[int]]] = defaultdict(list)
+        filled: dict[tuple[int, Cover], list[Any]] = {}
+        for place, formula, cover in formulas:
             if type(formula) is Member:
-                key = id(formula.formula), frame
+                key = id(formula.formula), cover
                 (filled.get(key) or filled.setdefault(key, [formula.formula])).extend((place, formula.number))
             else:
                 self._corners = corners = [place]
-                single[frame, self._write(formula)[0]].append(corners)
+                single[cover, self._write(formula)[0]].append(corners)
         tables = defaultdict(list, {key: [np.array(rows, np.int64)] for key, rows in single.items()})
-        for (_, frame), (formula, *pairs) in filled.items():
+        for (_, cover), (formula, *pairs) in filled.items():
             for text, table in self._filled(formula, np.array(pairs[::2]), np.array(pairs[1::2])):
-                tables[frame, text].append(table)
+                tables[cover, text].append(table)
         shapes = []
-        for (frame, text), parts in tables.items():
+        for (cover, text), parts in tables.items():
             table = (merged := np.concatenate(parts))[merged[:, 0].argsort()]
-            shapes.append(Shape(frame.format(text), table[:, 0], table[:, 1:], is_guarded=frame != "{}"))
+            shapes.append(
+                Shape(self._guard.replace("{}", text) if cover == "guard" else text, table[:, 0], table[:, 1:], cover)
+            )
         return sorted(shapes, key=lambda shape: shape.places[0])
 
     def _filled(self, formula: Operand, places: Places, members: Indices) -> Iterator[tuple[str, Places]]:
@@ -67,10 +77,12 @@ class Renderer:
     def _write(self, node: Operand) -> _Written:
         """The commonest kinds of node come first."""
         if type(node) is Cell:
-            if node.name:
-                return node.name, _ATOM
             if not node.place:
                 raise unplaced(node)
+            if node.name and self._names:
+                return node.name, _ATOM
+            if node.sheet != self._sheet:
+                node = self._stand_in(node)
             self._corners.append(node.place)
             return (SLOT if node.sheet == self._sheet else sheet_prefix(node.sheet) + SLOT), _ATOM
         if type(node) is Operation:
@@ -78,7 +90,7 @@ class Renderer:
         if type(node) is Call:
             return f"{node.function}({','.join([self._write(argument)[0] for argument in node.arguments])})", _ATOM
         if type(node) is Cells:
-            if node.name:
+            if node.name and self._names:
                 return node.name, _ATOM
             first, last = node.ends
             return self._reference(first.sheet, [first.place] if first is last else [first.place, last.place]), _ATOM
@@ -150,7 +162,8 @@ class Renderer:
         return written
 
 
-def render(formulas: Mapping[tuple[int, int], Operand], sheet: str) -> dict[tuple[int, int], str]:
+def render(formulas: Mapping[tuple[int, int], Operand], renderer: Renderer) -> dict[tuple[int, int], str]:
     """The text of each formula, by its row and column."""
-    placed = ((row * DOWN + column, each, "{}") for (row, column), each in formulas.items())
-    return texts_by_position(Renderer(sheet).shapes(placed))
+    return texts_by_position(
+        renderer.shapes((row * DOWN + column, it, "none") for (row, column), it in formulas.items())
+    )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from excel_nn.locales import _, number
 from excel_nn.sheet.formula import Cell, Expr, Reference
-from excel_nn.sheet.functions import AND, COUNT, COUNTIF, INT, MAX, MIN, OR, SUM, SUMPRODUCT
+from excel_nn.sheet.functions import AND, COUNT, COUNTIF, IF, INT, LOWER, MAX, MIN, OR, SUM, SUMPRODUCT
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,14 @@ class Rule:
         if isinstance(value, bool) or not isinstance(value, float | int):
             return False
         return self.low <= value <= self.high and not (self.whole and value % 1)
+
+    def number_for(self, value: Any) -> Any:
+        """What the value means to NumPy."""
+        return value
+
+    def word_for(self, value: Any) -> Any:
+        """How the value stands in its cell."""
+        return value
 
     def holds(self, cells: Reference) -> Expr:
         """The same test as a formula. Validation alone misses cleared and pasted cells."""
@@ -55,6 +63,40 @@ class Switch(Rule):
 
     def holds(self, cells: Reference) -> Expr:
         return AND(cells.differs(""), OR(*(cells.equals(value) for value in (0, 1, False, True))))
+
+
+@dataclass(frozen=True)
+class Options(Rule):
+    """One of some words, which count from `low`. A word's number does as well, and for 0 and 1 so do FALSE and TRUE."""
+
+    whole: bool = True
+    words: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        return _("one of: {words}").format(words=", ".join(self.words))
+
+    def word_for(self, value: Any) -> Any:
+        return self.words[int(self.number_for(value) - self.low)] if self.admits(value) else value
+
+    def number_for(self, value: Any) -> Any:
+        numbers = {word.lower(): self.low + index for index, word in enumerate(self.words)}
+        return numbers.get(value.lower(), value) if isinstance(value, str) else value
+
+    def admits(self, value: object) -> bool:
+        number = self.number_for(value)
+        return super().admits(float(number) if isinstance(number, bool) and not self.low else number)
+
+    def number_in(self, cell: Reference) -> Expr:
+        """Anything else in the cell gives an error, or a number that is not admitted."""
+        found: Expr = IF(cell.equals(""), -1, cell * 1)
+        for index, word in reversed(list(enumerate(self.words))):
+            found = IF(LOWER(cell).equals(word.lower()), self.low + index, found)
+        return found
+
+    def holds(self, cells: Reference) -> Expr:
+        numbers = [*range(int(self.low), int(self.high) + 1), *([] if self.low else [False, True])]
+        is_word = (LOWER(cells).equals(word.lower()) for word in self.words)
+        return AND(cells.differs(""), OR(*is_word, *(cells.equals(number) for number in numbers)))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ from excel_nn.sheet.places import DOWN, Places, row_and_column, spelled
 from excel_nn.xlsx.area import column_letters
 
 SLOT = "\0"
+# What keeps a formula out of sight while an input is unusable: an IF around it, or a conditional format.
+Cover = Literal["none", "guard", "veil"]
 
 
 @dataclass
@@ -20,7 +22,7 @@ class Shape:
     text: str
     places: Places
     corners: Places
-    is_guarded: bool = False
+    cover: Cover = "none"
 
     def _neighbours(self, step: int) -> tuple[NDArray[np.bool_], Places]:
         """Whether each cell has one of its shape after it, or else before it; and that one's corners."""

@@ -105,6 +105,7 @@ INDEX = Look(colour=MUTED, border=RULE, size=11, width=48)
 SIGN = Look(colour=MUTED, width=28)
 TILE = Look(size=9, width=22, border=WHITE)
 OVERFLOW = Look(colour=MUTED, size=10, align="left", width=0, words=True)  # Runs on over the empty cells beside it.
+UNSEEN = Look(colour=WHITE, format=";;;", width=0)
 
 TITLE = Look(colour=WHITE, fill=NAVY, size=22, bold=True, align="left")
 HEADING = Look(colour=NAVY, size=13, bold=True, align="left", wrap=True)
@@ -116,4 +117,5 @@ VERDICT = replace(RESULT, align="left", wrap=True, border="")
 # Looks that a highlight lays over a cell.
 BAD = Look(colour="8A1C00", fill="FBDDD3", bold=True)
 GOOD = Look(colour="00503A", fill="B5E6D6", bold=True)
+VEIL = Look(colour=FAINT, fill=FAINT)
 STANDOUT = Look(colour=WHITE, fill=INK, bold=True)

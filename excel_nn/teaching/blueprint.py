@@ -90,7 +90,8 @@ class Blueprint:
         found = {}
         for name, (rule, shape, copy) in self.inputs.items():
             kind = object if isinstance(rule, Anything) else np.float64
-            found[name] = Given(np.array(list(map(constants.get, copy.cells())), kind).reshape(shape), rule)
+            values = [rule.number_for(constants.get(cell)) for cell in copy.cells()]
+            found[name] = Given(np.array(values, kind).reshape(shape), rule)
         return found
 
 

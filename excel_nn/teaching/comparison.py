@@ -43,7 +43,7 @@ class _Inputs(dict[str, NDArray[Any]]):
     def __init__(self, reference: Reference, book: OpenBook) -> None:
         self._newer = reference.newer_input
         for name, entry in reference.inputs.items():
-            values = [None if value == "" else value for value in book.values(name)]
+            values = [None if value == "" else entry.rule.number_for(value) for value in book.values(name)]
             self[name] = np.array(values, entry.values.dtype).reshape(entry.values.shape)
 
     def __missing__(self, name: str) -> NDArray[Any]:

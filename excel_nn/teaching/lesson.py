@@ -123,6 +123,8 @@ class Lesson(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    # A tool is for somebody's work, and not to teach its formulas.
+    is_tool: ClassVar[bool] = False
     # Of a user's table; None if the lesson takes none.
     limits: ClassVar[Limits | None] = None
     # Whether it gets the table of a `build` that names no template.

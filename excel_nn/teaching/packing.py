@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from excel_nn.sheet.places import Places
-from excel_nn.sheet.rules import Anything, Choice, NumberOrNothing, Rule, Switch
+from excel_nn.sheet.rules import Anything, Choice, NumberOrNothing, Options, Rule, Switch
 from excel_nn.sheet.shapes import Shape
 from excel_nn.teaching.blueprint import Asked, Blueprint, Placed
 from excel_nn.xlsx import Area
@@ -20,6 +20,7 @@ from excel_nn.xlsx.package import MAX_UNPACKED_BYTES
 _RULES: dict[str, type[Rule]] = {
     "number": Rule,
     "switch": Switch,
+    "options": Options,
     "number or nothing": NumberOrNothing,
     "anything": Anything,
 }
@@ -29,15 +30,17 @@ def _rule_as_json(rule: Rule | Choice) -> dict[str, Any]:
     if isinstance(rule, Choice):
         return asdict(rule)
     columns = {"columns": list(map(_rule_as_json, rule.columns))} if isinstance(rule, Anything) else {}
+    words = {"words": rule.words} if isinstance(rule, Options) else {}
     kind = next(word for word, each in _RULES.items() if each is type(rule))
-    return {"kind": kind, "low": rule.low, "high": rule.high, "whole": rule.whole, **columns}
+    return {"kind": kind, "low": rule.low, "high": rule.high, "whole": rule.whole, **columns, **words}
 
 
 def _rule(keys: dict[str, Any]) -> Any:
     if "kind" not in keys:
         return Choice(keys["name"], tuple(keys["labels"]))
     columns = {"columns": tuple(map(_rule, keys["columns"]))} if "columns" in keys else {}
-    return _RULES[keys["kind"]](keys["low"], keys["high"], keys["whole"], **columns)
+    words = {"words": tuple(keys["words"])} if "words" in keys else {}
+    return _RULES[keys["kind"]](keys["low"], keys["high"], keys["whole"], **columns, **words)
 
 
 def _steps(places: Places) -> Places:
@@ -51,7 +54,7 @@ def packed(blueprint: Blueprint, spec_digest: str) -> str:
         "spec": spec_digest,
         "sheets": blueprint.sheets,
         "names": blueprint.names,
-        "shapes": [(shape.text, shape.is_guarded, *shape.corners.shape) for shape in blueprint.shapes],
+        "shapes": [(shape.text, shape.cover, *shape.corners.shape) for shape in blueprint.shapes],
         "numbers": len(numbers.places),
         "texts": texts.values.tolist(),
         "coarse": len(coarse.places),
@@ -86,9 +89,9 @@ def _blueprint(header: dict[str, Any], body: Places) -> Blueprint:
     sizes += header["numbers"], len(header["texts"]), header["coarse"], header["coarse"]
     *tables, number_steps, text_steps, coarse_steps, decimals, numbers = np.split(body, np.cumsum(sizes))
     shapes = []
-    for (text, is_guarded, count, _), steps in zip(header["shapes"], tables, strict=True):
+    for (text, cover, count, _), steps in zip(header["shapes"], tables, strict=True):
         table = steps.reshape(-1, count).cumsum(axis=1)
-        shapes.append(Shape(text, table[0], table[1:].T, is_guarded))
+        shapes.append(Shape(text, table[0], table[1:].T, cover))
     return Blueprint(
         header["sheets"],
         {name: Area(*area) for name, area in header["names"].items()},

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from excel_nn.locales import _
-from excel_nn.sheet import Block, Book, Cell, Cells, Expr, Gap, Sheet, Stack, Text, theme
+from excel_nn.sheet import Block, Book, Cell, Cells, Expr, Gap, Grid, Operand, Sheet, Stack, Text, theme
+from excel_nn.sheet.formula import Reference
 from excel_nn.sheet.functions import COUNT, IF, IFERROR, INT, SUMPRODUCT
-from excel_nn.sheet.rules import NumberOrNothing
+from excel_nn.sheet.rules import NumberOrNothing, Options
 from excel_nn.sheet.theme import Look
 
 MATCHES, INPUTS_CHANGED, MISMATCH, BAD_INPUT = range(4)
@@ -23,6 +24,10 @@ class LessonBook(Book):
     # The inputs and results as built, which the self-check compares with; and the cells that hold the spec.
     copies: dict[str, Cells] = field(default_factory=dict)
     record: set[Cell] = field(default_factory=set)
+    # A tool guards every result by formula, since other cells may read them. A lesson keeps its formulas plain.
+    is_tool: bool = False
+    messages: list[Cell] = field(default_factory=list)
+    choices: list[tuple[str, Cell]] = field(default_factory=list)
     status: Cell = field(default_factory=lambda: Cell(look=theme.LABEL, guarded=False))
     status_code: Cell = field(default_factory=lambda: Cell(guarded=False))
     guard: Cell = field(default_factory=lambda: Cell(guarded=False))
@@ -55,16 +60,49 @@ class LessonBook(Book):
         self.require(label, (COUNT(below) + SUMPRODUCT(rest.differs("") * 1)).equals(0), too_many)
         return below
 
-    def page(self, name: str, title: str, summary: str, *blocks: Block, freeze_above: Cell | None = None) -> None:
+    def page(
+        self,
+        name: str,
+        title: str,
+        summary: str,
+        *blocks: Block,
+        freeze_above: Cell | None = None,
+        is_long: bool = False,
+    ) -> Sheet:
         status = Cell(self.status, theme.NOTE, guarded=False)
         self.highlight(status, lambda _index: self.status_code >= MISMATCH, theme.BAD)
-        add_page(self, name, title, Text(summary), Text(status), Gap(8), *blocks, freeze_above=freeze_above)
+        sheet = add_page(self, name, title, Text(summary), Text(status), Gap(6), *blocks, freeze_above=freeze_above)
+        sheet.is_guarded, sheet.is_long = self.is_tool, is_long
+        return sheet
+
+    def workings(self, name: str, title: str, summary: str, *blocks: Block, freeze_above: Cell | None = None) -> Sheet:
+        """A page that nobody need read. It comes last, and its formulas may be of any length."""
+        sheet = self.page(name, title, summary, *blocks, freeze_above=freeze_above, is_long=True)
+        sheet.is_workings = True
+        return sheet
+
+    def composed(self, formula: Operand, look: Look) -> Cell:
+        """A cell that shows a message, or another result that is no part of the lesson, from the last sheet."""
+        self.messages.append(Cell(formula, replace(theme.OVERFLOW, format=look.format)))
+        return Cell(self.messages[-1], look)
+
+    def number_of(self, name: str) -> Cell:
+        """For formulas: the number of the word that is picked in this choice. Place its echo where it is used."""
+        entry = self.inputs[name]
+        assert isinstance(entry.rule, Options)
+        self.choices.append((entry.label, Cell(entry.rule.number_in(entry.cells), theme.INDEX, guarded=False)))
+        return self.choices[-1][1]
+
+    def require_finite(self, name: str, results: Reference, advice: str) -> None:
+        """Plain formulas have no clamp, so an input that makes them overflow is unusable."""
+        self.require(f"{self.inputs[name].label} ({name})", COUNT(results).equals(len(results)), advice)
 
 
-def add_page(book: Book, name: str, title: str, *blocks: Block, freeze_above: Cell | None = None) -> None:
-    body = Stack(Text(title, theme.TITLE), *blocks, Text("excel-nn", theme.OVERFLOW), width=theme.SCREEN_PIXELS - 130)
+def add_page(book: Book, name: str, title: str, *blocks: Block, freeze_above: Cell | None = None) -> Sheet:
+    body = Stack(Text(title, theme.TITLE), *blocks, width=theme.SCREEN_PIXELS - 130)
     book.title = book.title or title
     book.sheets.append(Sheet(name, body, freeze_above))
+    return book.sheets[-1]
 
 
 def section(heading: str, *blocks: Block) -> Block:
@@ -103,5 +141,13 @@ def running_total(cells: Cells) -> Cells:
 
 
 def chart_page(book: LessonBook, *blocks: Block) -> None:
+    """Also with the messages. It is guarded, so that the charts go blank too; no plain formula may read it."""
     summary = _("The points that the charts draw. They follow the inputs; there is nothing to change here.")
-    book.page(_("Chart data"), _("Chart data"), summary, *blocks)
+    choices = [Grid.fields(*book.choices), Gap()] if book.choices else []
+    messages = [Grid(Cells.column(book.messages).rows), Gap()] if book.messages else []
+    book.workings(_("Chart data"), _("Chart data"), summary, *choices, *messages, *blocks).is_guarded = True
+
+
+def charted(cells: Reference) -> Cells:
+    """A copy for the chart page."""
+    return Cells.column(map(Cell.echo, cells))

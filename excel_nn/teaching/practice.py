@@ -57,7 +57,5 @@ def draw_practice(book: LessonBook, exercise: Exercise) -> None:
             Grid([[None, total, score], [None, _("Set of numbers"), chosen]]),
             note(_("Choose another set: formulas stay right, and typed numbers do not.")),
         ),
-    )
-    # Nobody need read the charts' data, so that stays last.
-    book.sheets.sort(key=lambda sheet: sheet.name == _("Chart data"))
+    ).is_guarded = False
     book.sheets.append(Sheet(_("Solutions"), Beside(solution.block(), Grid(table.rows)), hidden=True))

@@ -78,9 +78,8 @@ class Scaler:
     def scale(self, point: Cells) -> tuple[list[Cell], Cells]:
         """The point's length, if this scaling needs it, and the scaled point as a row."""
         if self.scaling == "unit":
-            # The guard itself reads the length, to refuse a point at the origin.
-            length = Cell(SQRT(SUMSQ(point)), _SCALED, guarded=False)
-            return [length], Cells.row((IF(length > 0, value / length, 0) for value in point), _SCALED)
+            length = Cell(SQRT(SUMSQ(point)), _SCALED)
+            return [length], Cells.row((value / length for value in point), _SCALED)
         if self.scaling == "standard":
             return [], Cells.row(map(self.standardised, point, range(len(point))), _SCALED)
         return [], Cells.row(map(Cell.echo, point))

@@ -9,7 +9,7 @@ from excel_nn.locales import _
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Rule, Stack, Text, theme
 from excel_nn.sheet.formula import Reference
 from excel_nn.sheet.functions import AND, CHOOSE, COUNT, IF, IFERROR, INDEX, ISTEXT, MATCH, MIN, SUMPRODUCT, SUMXMY2
-from excel_nn.sheet.rules import Anything
+from excel_nn.sheet.rules import Anything, Options
 from excel_nn.teaching.lesson import NOTICE, Cellwise, Results
 from excel_nn.teaching.page import BAD_INPUT, INPUTS_CHANGED, MATCHES, MISMATCH, LessonBook, note, section
 
@@ -29,7 +29,7 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
         return copy
 
     admitted = _admit_inputs(book)
-    given = {name: entry.values for name, entry in book.inputs.items()}
+    given = {name: entry.rule.word_for(entry.values[()]) for name, entry in book.inputs.items()}
     given |= {name: expected[name] for name in book.memory}
     gappy = {name for name, entry in book.inputs.items() if entry.rule.may_be_empty}
     unchanged = _verdicts(
@@ -49,12 +49,14 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
     )
     book.name("self_check", book.status).content = CHOOSE(
         book.status_code + 1,
-        _("Self-check: the results match those computed independently in NumPy."),
-        _("Self-check: inputs changed. The results are live; the saved control values no longer apply."),
-        _("Self-check: MISMATCH. The inputs are as built but a result is not. Has a formula been changed?"),
+        _("The lesson is as it came. Change a yellow cell, and see what follows.")
+        if not book.is_tool
+        else _("The workbook is as it came, and its formulas are in order."),
+        _("Some yellow cells have been changed, and all results follow them."),
+        _("One of the workbook's own formulas has been changed. Undo that, or open a fresh copy."),
         book.names["input_problem"],
     )
-    book.page(
+    book.workings(
         _("Check"),
         _("Check"),
         _(
@@ -122,6 +124,8 @@ def _admit_inputs(book: LessonBook) -> Block:
 
 
 def _advice(count: int, rule: Rule) -> str:
+    if isinstance(rule, Options):
+        return _("choose {wanted}.").format(wanted=rule.describe())
     if rule.may_be_empty:
         return _("each cell must hold {wanted}. Look for the red cell.").format(wanted=rule.describe())
     return (_("type {wanted}.") if count == 1 else _("it must have {count} cells, each with {wanted}.")).format(

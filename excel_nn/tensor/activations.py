@@ -1,20 +1,25 @@
 """The activation functions as formulas, for single cells and for tensors."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from excel_nn.reference import Floats
 from excel_nn.reference import activations as reference
 from excel_nn.sheet import Cell, Expr
 from excel_nn.sheet.functions import CHOOSE, EXP, MAX, MIN, TANH
 from excel_nn.tensor import elementwise
-from excel_nn.tensor.core import Tensor, Tensorial, mapped
+from excel_nn.tensor.core import Tensor, Tensorial, mapped, tensor
 
 # EXP overflows a little above this.
 _LARGEST_EXPONENT = 700
 
 
 def sigmoid_formula(signal: Expr, height: Expr | float = 1) -> Expr:
+    return height / (1 + EXP(-signal))
+
+
+def clamped_sigmoid_formula(signal: Expr, height: Expr | float = 1) -> Expr:
+    """For tools and workings, where no input may make it overflow."""
     return height / (1 + EXP(MIN(-signal, _LARGEST_EXPONENT)))
 
 
@@ -32,17 +37,17 @@ class Activation:
 
 sigmoid = Activation(reference.sigmoid, sigmoid_formula, lambda y: y * (1 - y))
 tanh = Activation(reference.ACTIVATIONS["tanh"].of, TANH, lambda y: 1 - y**2)
-relu = Activation(reference.ACTIVATIONS["relu"].of, lambda total: MAX(total, 0), lambda y: y > reference.LEAST_ACTIVE)
+relu = Activation(reference.ACTIVATIONS["relu"].of, lambda total: MAX(total, 0), lambda y: y > 0)
 identity = Activation(reference.ACTIVATIONS["identity"].of, lambda total: total, lambda y: 1)
 ACTIVATIONS = {"sigmoid": sigmoid, "tanh": tanh, "relu": relu, "identity": identity}
+clamped_sigmoid = replace(sigmoid, formula=clamped_sigmoid_formula)
+CLAMPED_ACTIVATIONS = ACTIVATIONS | {"sigmoid": clamped_sigmoid}
 
 
-def chosen_activation(number: Cell, names: Iterable[str]) -> Callable[[Tensor], Tensor]:
+def chosen_activation(number: Cell, choices: Sequence[Activation]) -> Activation:
     """Whichever of these the cell picks, counting from 1."""
-    choices = [ACTIVATIONS[name] for name in names]
-    function = elementwise.Function(
-        lambda picked, sums: elementwise.choose(picked, *(choice.numpy(sums) for choice in choices)),
-        lambda picked, total: CHOOSE(picked, *(choice.formula(total) for choice in choices)),
-        lambda g, y, picked, x: [None, g * mapped(elementwise.CHOOSE, picked, *(each.slope(y) for each in choices))],
+    return Activation(
+        lambda sums: choices[int(tensor(number).numpy()) - 1].numpy(sums),
+        lambda total: CHOOSE(number, *(choice.formula(total) for choice in choices)),
+        lambda y: mapped(elementwise.CHOOSE, number, *(choice.slope(y) for choice in choices)),
     )
-    return lambda sums: mapped(function, number, sums)

@@ -173,6 +173,14 @@ class Package:
             return cells._replace(sheet=titles[title.casefold()])
         raise InputError(f"{self.label}: {unknown('defined name', name, self.names)}")
 
+    def offers_words(self, cell: Area) -> bool:
+        """Whether the cell has a drop-down list of other than numbers."""
+        rules = self.xml(self.sheets[cell.sheet]).iterfind(f".//{MAIN}dataValidation[@type='list']")
+        lists = (
+            rule.findtext(f"{MAIN}formula1", "") for rule in rules if cell.address() in rule.get("sqref", "").split()
+        )
+        return any(re.match(r'"[^\d"]', each) for each in lists)
+
     def may_be_empty(self, area: Area) -> bool:
         """Whether the first column of these cells has a validation that admits empty ones."""
         rules = self.xml(self.sheets[area.sheet]).iter(f"{MAIN}dataValidation")

@@ -158,7 +158,10 @@ def test_a_gradient_of_a_gradient():
 @pytest.mark.parametrize("number", [1, 2, 3])
 def test_a_chosen_activation_has_that_ones_value_and_slope(number):
     names, x = ["sigmoid", "tanh", "relu"], t.tensor(values := np.array([-0.7, 0.4]))
-    y, plain = t.chosen_activation(Cell(number), names)(x), getattr(PLAIN, names[number - 1])
+    y, plain = (
+        t.chosen_activation(Cell(number), [t.ACTIVATIONS[name] for name in names])(x),
+        getattr(PLAIN, names[number - 1]),
+    )
     assert y.numpy() == pytest.approx(plain(values))
     assert t.gradients(y, [x])[0].numpy() == pytest.approx((plain(values + 1e-6) - plain(values - 1e-6)) / 2e-6)
 

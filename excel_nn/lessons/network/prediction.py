@@ -23,7 +23,7 @@ from excel_nn.sheet.layout import headers
 from excel_nn.teaching.layers import Dense, through
 from excel_nn.teaching.page import LessonBook, counting, section
 from excel_nn.teaching.scaling import standardised
-from excel_nn.tensor import ACTIVATIONS, Tensor, join, looked_up, per_cell, softmax, tensor, vector, whole_lines
+from excel_nn.tensor import CLAMPED_ACTIVATIONS, Tensor, join, looked_up, per_cell, softmax, tensor, vector, whole_lines
 
 _FIGURE = theme.NUMBER.digits(3)
 _WORDS = theme.NUMBER.for_words()
@@ -134,7 +134,7 @@ class Predictions:
             inputs = self._keep(
                 join([read.equals(vector(it.numbers)) if len(it.numbers) else read for it, read in pairs])
             )
-        activation = ACTIVATIONS[model.activation]
+        activation = CLAMPED_ACTIVATIONS[model.activation]
         hidden = through(predictor.layers[:-1], inputs, lambda sums: self._keep(activation(sums)), lambda sums: sums)
         self.signals = [inputs, *(outputs for _sums, outputs in hidden)]
         self.sums = self._keep(predictor.layers[-1](self.signals[-1]), _FIGURE if model.classes else _ANY_SIZE)

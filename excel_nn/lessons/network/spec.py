@@ -55,6 +55,7 @@ def cells_per_row(model: Model) -> int:
 
 
 class Network(Lesson):
+    is_tool = True
     limits = Limits(MAX_ROWS, MAX_NODES)
 
     samples: Annotated[list[list[float | Name]], Field(min_length=1), RECTANGULAR] | None = None

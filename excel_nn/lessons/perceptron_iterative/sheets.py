@@ -93,8 +93,8 @@ class _Latches:
     def close(self, current: Cell, following: Expr) -> Cell:
         """Make `current` become `following` on each tick of the clock. Give the cell that holds it meanwhile."""
         held = self.cell(theme.NUMBER.formatted_like(current.look))
-        held.content = self.book.guarded(IF(self.reset, 0, IF(self.clock, following, held)), held)
-        current.content = self.book.guarded(IF(self.reset, 0, IF(self.clock, current, held)), current)
+        held.content = IF(self.reset, 0, IF(self.clock, following, held))
+        current.content = IF(self.reset, 0, IF(self.clock, current, held))
         return held
 
     def advice(self, weights: Cells, is_done: Expr) -> Expr:

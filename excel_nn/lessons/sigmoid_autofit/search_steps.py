@@ -11,7 +11,7 @@ from excel_nn.sheet.functions import EXP, IF, INDEX, MATCH, MAX, MIN, ROUND, SMA
 from excel_nn.sheet.layout import Column, apart, headers
 from excel_nn.teaching.page import counting, note, section
 from excel_nn.teaching.sigmoids.data import CurveData
-from excel_nn.tensor.activations import sigmoid_formula
+from excel_nn.tensor.activations import clamped_sigmoid_formula
 
 _FIGURE = theme.NUMBER.digits(4)
 _KEPT = theme.RESULT.digits(4)
@@ -52,7 +52,9 @@ class Try:
         # Copied above the column, so that one formula fills the whole sheet of values.
         self.heads = [Cell(self.turned, _FIGURE), Cell(self.centre, _FIGURE)]
         turned, centre = self.heads
-        self.values = scaled.data.where_used([sigmoid_formula(turned * (t - centre)) for t in scaled.t], _VALUE, 0)
+        self.values = scaled.data.where_used(
+            [clamped_sigmoid_formula(turned * (t - centre)) for t in scaled.t], _VALUE, 0
+        )
         self.mean = Cell(SUM(self.values) / scaled.count, _FIGURE)
         self.centred = self.values - self.mean
         self.variance = Cell(scaled.mean(self.centred**2), _FIGURE)

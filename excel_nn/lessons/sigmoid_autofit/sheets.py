@@ -8,7 +8,7 @@ from excel_nn.sheet.functions import EXP, IF, MAX, MIN, OR, SUMPRODUCT
 from excel_nn.teaching.page import LessonBook, prompts
 from excel_nn.teaching.sigmoids.data import CurveData
 from excel_nn.teaching.sigmoids.front import COEFFICIENT_WIDTH, Front
-from excel_nn.tensor.activations import sigmoid_formula
+from excel_nn.tensor.activations import clamped_sigmoid_formula
 
 _POOR_R_SQUARED = 0.8
 
@@ -42,7 +42,7 @@ def draw(spec: SigmoidAutofit, book: LessonBook) -> None:
 def _verdict(front: Front, search: SearchSteps) -> tuple[Cell, Cell]:
     """The midpoint, where the data show it; else a warning."""
     winner, used = search.winner, front.data.used
-    ends: list[Expr] = [sigmoid_formula(winner.slope * (edge - winner.centre)) for edge in (0, 1)]
+    ends: list[Expr] = [clamped_sigmoid_formula(winner.slope * (edge - winner.centre)) for edge in (0, 1)]
     if front.log_x:
         ends[0] = IF(front.data.least_x.equals(0), 0, ends[0])
     is_open = 2 * MAX(ends[0], 1 - ends[1]) > ends[1] - ends[0]

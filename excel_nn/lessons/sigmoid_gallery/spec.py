@@ -16,7 +16,7 @@ from excel_nn.sheet.functions import EXP, IF
 from excel_nn.teaching.lesson import Inputs, Lesson, Results, obeying
 from excel_nn.teaching.samples import SEED
 from excel_nn.teaching.sigmoids.spec import Coefficient
-from excel_nn.tensor.activations import sigmoid_formula
+from excel_nn.tensor.activations import clamped_sigmoid_formula
 
 X = np.arange(1.0, 41)
 
@@ -29,7 +29,7 @@ class Example(NamedTuple):
 
 _DIP = Example(5 - 4 * np.exp(-(((X - 20) / 6) ** 2)), lambda x: 5 - 4 * EXP(-(((x - 20) / 6) ** 2)))
 EXAMPLES = {
-    "sigmoid": Example(3 + 2 * np.tanh(0.15 * (X - 18)), lambda x: 1 + sigmoid_formula(0.3 * (x - 18), 4)),
+    "sigmoid": Example(3 + 2 * np.tanh(0.15 * (X - 18)), lambda x: 1 + clamped_sigmoid_formula(0.3 * (x - 18), 4)),
     "exponential": Example(1 + 4 * np.exp(X / 8 - 5), lambda x: 1 + 4 * EXP((x - 40) / 8)),
     "quadratic": Example(1 + (X / 20) ** 2, lambda x: 1 + x**2 / 400),
     "step": Example(np.heaviside(X - 20, 0), lambda x: IF(x > 20, 1, 0)),
@@ -49,6 +49,8 @@ def fitted(seed: int, steps: int) -> list[list[float]]:
 
 
 class SigmoidGallery(Lesson):
+    is_tool = True
+
     seed: Annotated[int, obeying(SEED)]
     steps: Annotated[int, obeying(Rule(1, 1e7, whole=True))]
     fits: list[list[Coefficient]] = Field(default_factory=lambda keys: fitted(keys["seed"], keys["steps"]))

@@ -26,7 +26,7 @@ from excel_nn.teaching.lesson import (
 from excel_nn.teaching.multilayer.passes import TIE, Net
 from excel_nn.teaching.page import LessonBook
 from excel_nn.teaching.samples import SEED
-from excel_nn.tensor import chosen_activation
+from excel_nn.tensor import ACTIVATIONS, chosen_activation
 
 CHOICES = ("sigmoid", "tanh", "relu")
 RATE = Rule(0.001, 100)
@@ -73,7 +73,7 @@ class TrainingLesson(Lesson):
         """Add the inputs that every such lesson has."""
         start = book.input("initial_weights", [self.start()], VALUE, _("Initial weights"))
         number = book.input("activation", CHOICES.index(self.activation) + 1, Rule(1, 3, whole=True), _("Activation"))
-        return start, Net(self.architecture(), chosen_activation(number, CHOICES))
+        return start, Net(self.architecture(), chosen_activation(number, [ACTIVATIONS[name] for name in CHOICES]))
 
 
 def choice_field(book: LessonBook, name: str, choices: Sequence[str]) -> tuple[str, list[Item]]:

@@ -9,8 +9,8 @@ from excel_nn.locales import _, number
 from excel_nn.sheet import Cell, Cells, Expr
 from excel_nn.sheet.functions import IF, LN, SQRT, SUMSQ
 from excel_nn.sheet.places import DOWN
-from excel_nn.sheet.rendering import render
-from excel_nn.tensor.activations import sigmoid_formula
+from excel_nn.sheet.rendering import Renderer, render
+from excel_nn.tensor.activations import clamped_sigmoid_formula
 
 Term = Expr | float
 
@@ -24,7 +24,7 @@ def _plus(left: Expr, right: Term) -> Expr:
 
 
 def one_sigmoid(position: Expr, c1: Term, c2: Term, c3: Term) -> Expr:
-    return sigmoid_formula(c2 * _plus(position, c3), c1)
+    return clamped_sigmoid_formula(c2 * _plus(position, c3), c1)
 
 
 def curve_at(position: Expr, rows: Iterable[Iterable[Term]], baseline: Term) -> Expr:
@@ -45,7 +45,7 @@ def pasteable(curve: Curve) -> str:
     x = Cell()
     x.place = 2 * DOWN + 1
     expression = curve_at(position_of(x, curve.log_x), curve.coefficients.tolist(), float(curve.baseline))
-    text = "=" + render({(2, 2): expression}, "")[2, 2]
+    text = "=" + render({(2, 2): expression}, Renderer(""))[2, 2]
     if "," in number(0.5):
         text = text.replace(",", ";").replace(".", ",")
     return re.sub("IF|MIN", lambda name: {"IF": _("IF"), "MIN": _("MIN")}[name[0]], text)

@@ -40,6 +40,8 @@ CoefficientRows = Annotated[list[list[Coefficient]], BeforeValidator(_in_rows), 
 
 
 class CurveLesson(Lesson):
+    is_tool = True
+
     log_x: bool
     data_x: list[Annotated[float, obeying(NUMBER)]]
     data_y: list[Annotated[float, obeying(NUMBER)]]
