@@ -17,6 +17,7 @@ def draw_lesson(template: str, lesson: Lesson) -> LessonBook:
     drawing(template)(lesson, book)
     if exercise := practice_of(template, lesson):
         draw_practice(book, exercise)
+    book.draw_tucked_away()
     return book
 
 

@@ -87,9 +87,9 @@ class Architecture:
         return float(value), gradient
 
 
-def sigmoid_layers(inputs: Floats, layers: Iterable[Floats]) -> Iterator[tuple[Floats, Floats]]:
-    """The sums and outputs of layers that have no bias. Weights have a row per input and a column per node."""
-    for weights in layers:
-        sums = inputs @ weights
+def sigmoid_layers(inputs: Floats, layers: Iterable[tuple[Floats, Floats | float]]) -> Iterator[tuple[Floats, Floats]]:
+    """The sums and outputs of each. A layer is its weights, with a row per input, and its biases."""
+    for weights, biases in layers:
+        sums = inputs @ weights + biases
         inputs = sigmoid(sums)
         yield sums, inputs

@@ -113,10 +113,6 @@ class Book:
         """An input with its label, as a row for `Grid.fields`."""
         return self.inputs[name].label, self.inputs[name].cells
 
-    def is_on(self, switch: Cell) -> Expr:
-        # Within a circle, formualizer cannot take a bare name as a condition.
-        return switch * 1 if self.iterates else switch
-
     def highlight(self, cells: Reference, condition: Callable[[int], Expr], look: Look) -> None:
         self.highlights.append(Highlight(cells, condition, look))
 

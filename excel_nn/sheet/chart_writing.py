@@ -7,6 +7,7 @@ from openpyxl.chart import ScatterChart
 from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
 from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import Series as BarSeries
@@ -18,12 +19,14 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, ParagraphProperties, RegularTextRun
 
-from excel_nn.sheet.charts import Axis, BarChart, Chart, Series
+from excel_nn.sheet.charts import Axis, BarChart, Chart, Series, SquareChart
 from excel_nn.sheet.formula import Cell
-from excel_nn.sheet.theme import FAINT, FONT, INK, MUTED, NAVY, RULE, WHITE
+from excel_nn.sheet.theme import FAINT, FONT, INK, MUTED, NAVY, ROW_PIXELS, RULE, WHITE
 from excel_nn.xlsx import Area
 
 _EMU_PER_POINT = 12700
+# Pixels around a square plot, for the titles, the ticks and the legend.
+_LEFT, _RIGHT, _ABOVE, _BELOW = 58, 16, 38, 88
 
 
 def _letters(size: int, colour: str, bold: bool = False) -> CharacterProperties:
@@ -96,11 +99,18 @@ def _series(series: Series, order: int) -> XYSeries:
         hidden: dict[str, Any] = dict.fromkeys(
             ["showVal", "showCatName", "showLegendKey", "showPercent", "showBubbleSize"], False
         )
-        style = _text_style(12, series.label_colour, bold=True)
+        style = _text_style(series.label_size, series.label_colour, bold=True)
         drawn.dLbls = DataLabelList(showSerName=True, dLblPos="ctr", txPr=style, **hidden)
         if series.label_fill:
             drawn.dLbls.spPr = GraphicalProperties(solidFill=series.label_fill)
     return drawn
+
+
+def _square(width: int, height: int) -> Layout:
+    side = min(width - _LEFT - _RIGHT, height - _ABOVE - _BELOW)
+    left = (width + _LEFT - _RIGHT - side) / 2
+    x, y, w, h = (round(share, 4) for share in (left / width, _ABOVE / height, side / width, side / height))
+    return Layout(ManualLayout("inner", "edge", "edge", x=x, y=y, w=w, h=h))
 
 
 def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart | Bars:
@@ -116,6 +126,8 @@ def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart | Bars:
         unnamed = [LegendEntry(index, delete=True) for index, series in enumerate(chart.series) if series.name == ""]
         drawn.legend = Legend(legendPos="b", legendEntry=unnamed, overlay=False, txPr=_text_style(11, INK))
     drawn.series = [(_bars if has_bars else _series)(series, order) for order, series in enumerate(chart.series)]
+    if isinstance(chart, SquareChart):
+        drawn.layout = _square(chart.width, chart.rows * ROW_PIXELS)
     drawn.x_axis.axPos = "b"
     _style_axis(drawn.x_axis, chart.x)
     _style_axis(drawn.y_axis, chart.y)

@@ -40,16 +40,20 @@ class Series:
     labelled: bool = False
     label_colour: str = INK
     label_fill: str = ""
+    label_size: int = 12
 
     @classmethod
     def through(cls, name: str, points: Cells, colour: str, line: float) -> "Series":
-        """A line through rows of x and y."""
+        """A line through rows of x and y. It breaks at an empty row."""
         x, y = points.columns
         return cls(name, x, y, colour, line)
 
 
 class Chart(Block):
     """A chart that fills its panel's width and has rows of its own, so it covers no cell."""
+
+    # In pixels, once it is placed.
+    width = 0
 
     def __init__(
         self, title: str, series: Sequence[Series], x: Axis, y: Axis, *, rows: int, width: int, legend: bool = False
@@ -58,8 +62,13 @@ class Chart(Block):
         self.rows, self.least_width, self.legend = rows, width, legend
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
+        self.width = sum(widths)
         canvas.charts.append((self, Area(canvas.name, top, left, top + self.rows - 1, left + len(widths) - 1)))
         return self.rows
+
+
+class SquareChart(Chart):
+    """A map, on which equal axes give true shapes and angles."""
 
 
 class BarChart(Chart):

@@ -60,9 +60,9 @@ def frame(book: Book, canvases: list[Canvas], styles: Iterable[Look]) -> Package
     format_ids: dict[str, int] = {}
     for canvas in canvases:
         for areas, condition, look in canvas.conditions:
-            rule = FormatRule("expression", dxf=_overlay(look, format_ids), formula=[condition])
-            rule.stopIfTrue = look == VEIL or None
-            workbook[canvas.name].conditional_formatting.add(" ".join(area.address() for area in areas), rule)
+            overlay = FormatRule("expression", dxf=_overlay(look, format_ids), formula=[condition])
+            overlay.stopIfTrue = look == VEIL or None
+            workbook[canvas.name].conditional_formatting.add(" ".join(area.address() for area in areas), overlay)
         for cells, shading in canvas.shaded:
             workbook[canvas.name].conditional_formatting.add(cells.area.address(), _colour_scale(shading))
     if book.iterates:

@@ -23,9 +23,7 @@ def lay_out(book: Book) -> list[Canvas]:
     names = {(first.place, last.place): name for name, (first, last) in ends.items() if book.shows_names}
     guard = "{}"
     if book.guard is not None:
-        # Within a circle, formualizer cannot take a bare name as a condition.
-        switch = (book.guard.name if book.shows_names else book.guard.area.absolute()) + "*1" * book.iterates
-        guard = f'IF({switch},{{}},"")'
+        guard = f'IF({book.guard.name if book.shows_names else book.guard.area.absolute()},{{}},"")'
     for sheet, canvas in zip(book.sheets, canvases, strict=True):
         cover: Cover = "none" if book.guard is None else "guard" if sheet.is_guarded else "veil"
         formulas = [cell for cell in canvas.cells if isinstance(cell.content, Expr)]

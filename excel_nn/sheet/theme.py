@@ -91,6 +91,7 @@ class Shading(NamedTuple):
 
 
 SIZES = Shading(WHITE, "6DB3DE")
+ACTIVITY = Shading(WHITE, "7A5BB0")
 SIGNS = Shading("6DB3DE", "F2B441", WHITE)
 
 NUMBER = Look(border=RULE)
@@ -101,6 +102,7 @@ ANSWER = replace(RESULT, colour=WHITE, fill=NAVY, border=NAVY, words=True)
 CORRECTION = Look(colour=RUST, fill="FDEEE0", border=RULE)
 HEADER = Look(fill=FAINT, border=RULE, bold=True, size=11, width=40, words=True)
 LABEL = Look(align="left", size=11, width=40, words=True)
+ASIDE = replace(LABEL, colour=MUTED, size=10)
 INDEX = Look(colour=MUTED, border=RULE, size=11, width=48)
 SIGN = Look(colour=MUTED, width=28)
 TILE = Look(size=9, width=22, border=WHITE)

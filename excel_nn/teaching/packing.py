@@ -10,7 +10,7 @@ import numpy as np
 
 from excel_nn.sheet.places import Places
 from excel_nn.sheet.rules import Anything, Choice, NumberOrNothing, Options, Rule, Switch
-from excel_nn.sheet.shapes import Shape
+from excel_nn.sheet.shapes import Cover, Shape
 from excel_nn.teaching.blueprint import Asked, Blueprint, Placed
 from excel_nn.xlsx import Area
 from excel_nn.xlsx.charts import Plot, Plotted
@@ -24,6 +24,9 @@ _RULES: dict[str, type[Rule]] = {
     "number or nothing": NumberOrNothing,
     "anything": Anything,
 }
+
+
+_COVERS_IN_FORMAT_3: dict[object, Cover] = {True: "guard", False: "none"}
 
 
 def _rule_as_json(rule: Rule | Choice) -> dict[str, Any]:
@@ -91,7 +94,7 @@ def _blueprint(header: dict[str, Any], body: Places) -> Blueprint:
     shapes = []
     for (text, cover, count, _), steps in zip(header["shapes"], tables, strict=True):
         table = steps.reshape(-1, count).cumsum(axis=1)
-        shapes.append(Shape(text, table[0], table[1:].T, cover))
+        shapes.append(Shape(text, table[0], table[1:].T, _COVERS_IN_FORMAT_3.get(cover, cover)))
     return Blueprint(
         header["sheets"],
         {name: Area(*area) for name, area in header["names"].items()},

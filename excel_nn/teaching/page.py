@@ -1,17 +1,21 @@
 """The frame of every sheet: title, status line, legend and prompts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from excel_nn.locales import _
-from excel_nn.sheet import Block, Book, Cell, Cells, Expr, Gap, Grid, Operand, Sheet, Stack, Text, theme
+from excel_nn.sheet import Beside, Block, Book, Cell, Cells, Expr, Gap, Grid, Operand, Sheet, Stack, Text, theme
 from excel_nn.sheet.formula import Reference
 from excel_nn.sheet.functions import COUNT, IF, IFERROR, INT, SUMPRODUCT
+from excel_nn.sheet.measuring import text_width
 from excel_nn.sheet.rules import NumberOrNothing, Options
 from excel_nn.sheet.theme import Look
 
 MATCHES, INPUTS_CHANGED, MISMATCH, BAD_INPUT = range(4)
 _WATCHED_ROWS_BELOW = 30
+_ROOM = Look(width=56)
 
 
 @dataclass
@@ -27,7 +31,7 @@ class LessonBook(Book):
     # A tool guards every result by formula, since other cells may read them. A lesson keeps its formulas plain.
     is_tool: bool = False
     messages: list[Cell] = field(default_factory=list)
-    choices: list[tuple[str, Cell]] = field(default_factory=list)
+    tucked_away: list[Block] = field(default_factory=list)
     status: Cell = field(default_factory=lambda: Cell(look=theme.LABEL, guarded=False))
     status_code: Cell = field(default_factory=lambda: Cell(guarded=False))
     guard: Cell = field(default_factory=lambda: Cell(guarded=False))
@@ -81,21 +85,46 @@ class LessonBook(Book):
         sheet.is_workings = True
         return sheet
 
+    def tuck_away(self, *blocks: Block) -> None:
+        """Onto the Workings sheet. That is guarded, so that charts and messages go blank while an input is unusable.
+
+        A plain formula may therefore only echo it, and no requirement may depend on it.
+        """
+        self.tucked_away += blocks
+
     def composed(self, formula: Operand, look: Look) -> Cell:
-        """A cell that shows a message, or another result that is no part of the lesson, from the last sheet."""
-        self.messages.append(Cell(formula, replace(theme.OVERFLOW, format=look.format)))
+        """The echo of a message, or of another result whose formula is no part of the lesson."""
+        self.messages.append(Cell(formula, replace(theme.OVERFLOW, format=look.format, width=96)))
         return Cell(self.messages[-1], look)
 
+    def composed_block(self, title: str, cells: Cells, look: Look) -> Cells:
+        """The same for a map, or a column."""
+        self.tuck_away(Stack(Text(title, theme.NOTE), Grid(cells.rows)))
+        return Cells(map(partial(Cell, look=look), cells), cells.width)
+
+    def charted(self, title: str, cells: Iterable[Cell]) -> Cells:
+        """A copy for a chart to read."""
+        copy = Cells.column(map(Cell.echo, cells))
+        self.tuck_away(Grid.table((title, copy)))
+        return copy
+
     def number_of(self, name: str) -> Cell:
-        """For formulas: the number of the word that is picked in this choice. Place its echo where it is used."""
+        """The number of the word that is picked in this choice. Plain formulas read an echo of it."""
         entry = self.inputs[name]
         assert isinstance(entry.rule, Options)
-        self.choices.append((entry.label, Cell(entry.rule.number_in(entry.cells), theme.INDEX, guarded=False)))
-        return self.choices[-1][1]
+        picked = Cell(entry.rule.number_in(entry.cells), theme.INDEX, guarded=False)
+        self.tuck_away(Grid.table((entry.label, picked)))
+        return picked
 
-    def require_finite(self, name: str, results: Reference, advice: str) -> None:
+    def require_finite(self, name: str, results: Iterable[Reference], advice: str) -> None:
         """Plain formulas have no clamp, so an input that makes them overflow is unusable."""
-        self.require(f"{self.inputs[name].label} ({name})", COUNT(results).equals(len(results)), advice)
+        listed = list(results)
+        self.require(f"{self.inputs[name].label} ({name})", COUNT(*listed).equals(sum(map(len, listed))), advice)
+
+    def draw_tucked_away(self) -> None:
+        if blocks := [*self.tucked_away, *([Grid(Cells.column(self.messages).rows)] if self.messages else [])]:
+            summary = _("What the charts draw and the messages say. There is nothing to read or change here.")
+            self.workings(_("Workings"), _("Workings"), summary, Beside(*blocks)).is_guarded = True
 
 
 def add_page(book: Book, name: str, title: str, *blocks: Block, freeze_above: Cell | None = None) -> Sheet:
@@ -114,10 +143,16 @@ def note(text: str) -> Block:
 
 
 def legend() -> Block:
-    return Stack(
-        Text(_("Yellow cells are yours to change."), replace(theme.PROMPT, fill=theme.INPUT.fill)),
-        Text(_("All other numbers are live formulas."), replace(theme.PROMPT, fill=theme.RESULT.fill)),
-    )
+    return Text(_("Yellow cells are yours to change."), replace(theme.PROMPT, fill=theme.INPUT.fill))
+
+
+def in_a_line(*fields: tuple[str, Iterable[Cell]]) -> Block:
+    """Cells with a caption after each, in one row above a table whose columns they leave as they are."""
+    row: list[Cell] = []
+    for caption, cells in fields:
+        room = (Cell(look=_ROOM) for _each in range(text_width(caption, theme.OVERFLOW) // _ROOM.width))
+        row += [*cells, Cell(caption, replace(theme.OVERFLOW, words=False)), *room]
+    return Grid([row])
 
 
 def prompts(*experiments: str) -> Block:
@@ -138,16 +173,3 @@ def running_total(cells: Cells) -> Cells:
     for cell in list(cells)[1:]:
         totals.append(Cell(totals[-1] + cell, theme.INDEX))
     return Cells.column(totals)
-
-
-def chart_page(book: LessonBook, *blocks: Block) -> None:
-    """Also with the messages. It is guarded, so that the charts go blank too; no plain formula may read it."""
-    summary = _("The points that the charts draw. They follow the inputs; there is nothing to change here.")
-    choices = [Grid.fields(*book.choices), Gap()] if book.choices else []
-    messages = [Grid(Cells.column(book.messages).rows), Gap()] if book.messages else []
-    book.workings(_("Chart data"), _("Chart data"), summary, *choices, *messages, *blocks).is_guarded = True
-
-
-def charted(cells: Reference) -> Cells:
-    """A copy for the chart page."""
-    return Cells.column(map(Cell.echo, cells))

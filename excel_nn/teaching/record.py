@@ -14,7 +14,7 @@ from excel_nn.teaching.page import LessonBook
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.ours import BLUEPRINT, SHEET, SPEC, is_ours
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _FIRST_WITH_BLUEPRINT = 3
 _WITH_PRACTICE_SINCE_2 = ("activation", "backprop", "layer", "perceptron", "rbf", "sigmoid-fit")
 

@@ -75,10 +75,10 @@ class Scaler:
     def standardised(self, value: Expr | float, feature: int) -> Expr:
         return self.standard.of(self.standard.counted(value, feature), feature)
 
-    def scale(self, point: Cells) -> tuple[list[Cell], Cells]:
+    def scale(self, point: Cells, may_be_zero: bool = False) -> tuple[list[Cell], Cells]:
         """The point's length, if this scaling needs it, and the scaled point as a row."""
         if self.scaling == "unit":
-            length = Cell(SQRT(SUMSQ(point)), _SCALED)
+            length = Cell(IF(SUMSQ(point) > 0, SQRT(SUMSQ(point)), 1) if may_be_zero else SQRT(SUMSQ(point)), _SCALED)
             return [length], Cells.row((value / length for value in point), _SCALED)
         if self.scaling == "standard":
             return [], Cells.row(map(self.standardised, point, range(len(point))), _SCALED)

@@ -23,6 +23,11 @@ def clamped_sigmoid_formula(signal: Expr, height: Expr | float = 1) -> Expr:
     return height / (1 + EXP(MIN(-signal, _LARGEST_EXPONENT)))
 
 
+def clamped(sums: Tensorial) -> Tensor:
+    """Such that the plain sigmoid cannot overflow. It is 0 to 300 decimals there, so nothing is lost."""
+    return mapped(elementwise.MAXIMUM, sums, -_LARGEST_EXPONENT)
+
+
 @dataclass(frozen=True)
 class Activation:
     """A function of a node's sum. Its slope is in terms of the node's output, as textbooks have it."""

@@ -1,1 +1,1 @@
-"""The step function beside its smooth version, the sigmoid."""
+"""The step function beside the sigmoid, tanh and ReLU."""

@@ -23,7 +23,9 @@ class Activation(Practised):
         results: Results = {}
         for kind, signal in {"values": np.array(SIGNALS), "output": inputs["signal"]}.items():
             results[f"step_{kind}"] = activations.step(signal, inputs["threshold"])
-            results[f"sigmoid_{kind}"] = activations.sigmoid(inputs["steepness"] * (signal - inputs["threshold"]))
+            for name in ("sigmoid", "tanh", "relu"):
+                function = activations.ACTIVATIONS[name].of
+                results[f"{name}_{kind}"] = function(inputs["steepness"] * (signal - inputs["threshold"]))
         return results
 
 

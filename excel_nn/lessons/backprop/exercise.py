@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Literal, Self
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from excel_nn.reference import activations
 from excel_nn.reference.multilayer import Architecture, binary_cross_entropy
 from excel_nn.sheet import Cell
 from excel_nn.teaching.exercise import Exercise, Given, Numbers, Task, column, listed, steps
-from excel_nn.teaching.multilayer.passes import Backward, Forward, Net, cross_entropy, updated
+from excel_nn.teaching.multilayer.passes import Backward, Forward, Net, loss_of_output, updated
 from excel_nn.tensor import ACTIVATIONS, tensor, vector
 
 # The places of h1→y and x1→h1 among the weights.
@@ -46,7 +47,7 @@ class Backprop(Exercise):
     def givens(self) -> list[Given]:
         weights = [
             Given(
-                "weight_" + name.replace("→", "_").replace(" ", "_").replace("x", "in"),
+                "weight_" + normalize("NFKC", name).replace("→", "_").replace(" ", "_").replace("x", "in"),
                 _("Weight") + f" {name}" if "→" in name else _("Bias") + f" {name}",
                 steps(-2, 2, 0.5) if name.endswith("→y") else steps(-0.6, 0.6, 0.1),
             )
@@ -72,7 +73,10 @@ class Backprop(Exercise):
             Task("last_sum", "Σ y", adding.format(node="y"), forward.total.cell()),
             Task("output", "y", "1 / (1 + EXP(−Σ y))", backward.output.cell()),
             Task(
-                "loss", _("Loss"), "−t · ln y − (1 − t) · ln(1 − y)", cross_entropy(forward.total, target).kept().cell()
+                "loss",
+                _("Loss"),
+                "−t · ln y − (1 − t) · ln(1 − y)",
+                loss_of_output(backward.output, target).kept().cell(),
             ),
             Task("last_delta", "δ y", "y − t", backward.last_delta.cell()),
             *(

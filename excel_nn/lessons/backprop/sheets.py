@@ -3,93 +3,107 @@
 from excel_nn.lessons.backprop.picture import Picture
 from excel_nn.lessons.backprop.spec import Backprop
 from excel_nn.locales import _
-from excel_nn.sheet import Axis, Beside, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, phrase, theme
+from excel_nn.sheet import Axis, Beside, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, phrase, theme
 from excel_nn.sheet.functions import IF, SUMPRODUCT
 from excel_nn.sheet.layout import headers
 from excel_nn.teaching.multilayer.descent import Descent
-from excel_nn.teaching.multilayer.passes import OUTPUT, Forward, Net, cross_entropy, predicted_class
-from excel_nn.teaching.multilayer.spec import (
-    RATE,
-    TARGET,
-    VALUE,
-    activation_field,
-)
-from excel_nn.teaching.page import LessonBook, chart_page, prompts, section
-from excel_nn.tensor import sigmoid, tensor, vector
+from excel_nn.teaching.multilayer.passes import INPUT_NAMES, OUTPUT, Forward, Net, predicted_class, sturdy_loss
+from excel_nn.teaching.multilayer.spec import RATE, TARGET, VALUE
+from excel_nn.teaching.page import LessonBook, legend, prompts, section
+from excel_nn.tensor import clamped_sigmoid, tensor, vector
 
 
 def draw(spec: Backprop, book: LessonBook) -> None:
     count = len(spec.samples)
     samples = book.input("samples", spec.samples, VALUE, _("Samples"))
     targets = book.input("targets", spec.targets, TARGET, _("Target"))
-    start, net = spec.start_and_net(book)
+    start, picker = spec.start_and_picker(book)
     rate = book.input("learning_rate", spec.learning_rate, RATE, _("Learning rate"))
     shown_step = book.input("shown_step", spec.shown_step, Rule(1, count * spec.epochs, whole=True), _("Step shown"))
 
     in_turn = tensor(Cells.column(list(range(1, count + 1)) * spec.epochs, theme.INDEX))
-    descent = Descent(net, start, rate, [*samples.columns, targets], in_turn)
-    passes = Forward(net, descent.weights[::count], tensor(samples), compact=True)
-    mean_losses = cross_entropy(passes.total, vector(targets)).mean(-1)
-    losses = book.name("losses", mean_losses.kept(OUTPUT.digits(4)).column())
-    outputs = book.name("outputs", sigmoid(passes.total[-1]).kept(OUTPUT).column())
-    predictions = book.name("predictions", predicted_class(passes.total[-1]).kept(theme.ANSWER).column())
-    right = SUMPRODUCT(predictions.equals(targets) * 1)
-    score = phrase(
-        _("After {steps} steps, {right} of {count} samples are right."),
-        steps=count * spec.epochs,
-        right=right,
-        count=count,
+    descent = Descent(picker, start, rate, [*samples.columns, targets], in_turn)
+    picture = Picture(book, picker, descent, shown_step, rate)
+    controls = Grid(
+        [
+            [_("Step shown"), shown_step, Cell(_("its sample:"), theme.ASIDE), picture.sample_number],
+            [_("Learning rate"), rate],
+            [
+                _("Activation f"),
+                *book.inputs["activation"].cells,
+                Cell(_("its number:"), theme.ASIDE),
+                picture.net.number,
+            ],
+        ]
     )
-    message = descent.warning(book, losses, IF(right.equals(count), _("Learned: every sample is right."), score))
-    picture = Picture(book, descent, shown_step, rate)
-    steps = Cells.column(range(0, count * spec.epochs + 1, count), theme.INDEX)
-    curve = Series(_("Loss"), steps, losses, line=2.5)
-    axes = Axis(_("Steps"), 0, count * spec.epochs), Axis(_("Loss"), 0)
     book.page(
-        _("Backpropagation"),
+        _("One step"),
         _("Backpropagation, one step at a time"),
         _(
-            "Blue numbers flow forward, from the inputs to the loss. "
-            "Orange numbers flow back, and tell each weight how to change."
-        ),
+            "The network should answer t. It guesses y, the error flows back, and every weight is corrected a little. "
+            "The next sheet shows where {steps} such steps lead."
+        ).format(steps=count * spec.epochs),
         Beside(
             Stack(
-                section(
-                    _("Inputs"),
-                    Grid.fields(book.field("shown_step"), book.field("learning_rate"), activation_field(book)),
-                ),
-                Chart(_("Mean loss"), [curve], *axes, rows=11, width=290),
+                controls,
                 Gap(),
+                picture.diagram(rows=14, width=500),
                 prompts(
                     _("Show steps 1 to 4. Why is the gradient 0 where an input is 0?"),
-                    _("Show the last step. Why is δ so small?"),
-                    _("On the Training sheet, start every weight at 0. Why does it never learn?"),
+                    _("Show step {last}, the last. Why is δ so small?").format(last=count * spec.epochs),
                 ),
             ),
-            picture.workings(),
-            Stack(
-                picture.diagram.chart,
-                Gap(),
-                Text(_("The task, and what was learned"), theme.HEADING),
-                Grid.table((["x1", "x2"], samples), ("t", targets), ("y", outputs), (_("Answer"), predictions)),
-                Text(message),
-            ),
+            Stack(picture.forward_part(), legend()),
+            picture.backward_part(),
+            gutter=28,
         ),
     )
-    picture.draw_check(book)
+    _draw_learning(book, picker.sturdy, descent, samples, targets)
     descent.draw(book, start, [_("Sample")], shown_step - 1)
-    _draw_losses(book, net, steps, losses, passes)
-    chart_page(book, picture.diagram.points)
+    picture.nudging.draw()
 
 
-def _draw_losses(book: LessonBook, net: Net, steps: Cells, losses: Cells, passes: Forward) -> None:
-    samples = range(1, passes.total.shape[1] + 1)
-    titles = [f"{_('Sample')} {n}\n{name}" for n in samples for name in net.forward_names(compact=True)]
+def _draw_learning(book: LessonBook, net: Net, descent: Descent, samples: Cells, targets: Cells) -> None:
+    count, last = len(targets), len(descent.picks)
+    passes = Forward(net, descent.weights[::count], tensor(samples), compact=True)
+    losses = book.name("losses", sturdy_loss(passes.total, vector(targets)).mean(-1).kept(OUTPUT.digits(4)).column())
+    steps = Cells.column(range(0, last + 1, count), theme.INDEX)
+    titles = [f"{_('Sample')} {n}\n{name}" for n in range(1, count + 1) for name in net.forward_names(compact=True)]
     rows = ([step, loss, *row] for step, loss, row in zip(steps, losses, passes.cells.grid().rows, strict=True))
-    book.page(
+    book.workings(
         _("Loss"),
         _("The loss after each round of the samples"),
         _("Every sample goes through the network again, with the weights of that moment."),
         Grid([headers([_("Steps\ndone"), _("Mean loss"), *titles]), *rows]),
         freeze_above=steps[0],
+    )
+
+    final = passes.total[-1]
+    outputs = book.name("outputs", book.composed_block("y", clamped_sigmoid(final).kept(OUTPUT).column(), OUTPUT))
+    answers = book.composed_block(_("Answer"), predicted_class(final).kept().column(), theme.ANSWER)
+    right = SUMPRODUCT(book.name("predictions", answers).equals(targets) * 1)
+    score = phrase(
+        _("After {steps} steps, {right} of {count} samples are right."), steps=last, right=right, count=count
+    )
+    outcome = IF(right.equals(count), _("Learned: every sample is right."), score)
+    curve = Series(_("Loss"), steps, book.charted(_("Loss"), losses), line=2.5)
+    book.page(
+        _("Learning"),
+        _("Step after step, the network learns"),
+        _("The samples take turns, one a step. The answer is 1 where y is above 0.5."),
+        Beside(
+            Stack(
+                section(
+                    _("The task, and what was learned"),
+                    Grid.table((INPUT_NAMES, samples), ("t", targets), ("y", outputs), (_("Answer"), answers)),
+                    Text(descent.warning(book, losses, theme.VERDICT, outcome)),
+                ),
+                prompts(
+                    _("Retype the targets as 1, 0, 0, 0. Does the loss fall sooner?"),
+                    _("On the Training sheet, start every weight at 0. Why does it never learn?"),
+                ),
+                width=460,
+            ),
+            Chart(_("Mean loss"), [curve], Axis(_("Steps"), 0, last), Axis(_("Loss"), 0), rows=16, width=680),
+        ),
     )

@@ -22,6 +22,7 @@ from excel_nn.teaching.multilayer.spec import (
 from excel_nn.teaching.samples import PER_SAMPLE
 
 NUDGE = 1e-5
+_LAST_DIGIT = 1e-15
 
 
 class Backprop(TrainingLesson, Practised):
@@ -72,9 +73,11 @@ class Backprop(TrainingLesson, Practised):
             }
 
         results = vouched(train, results_of, stepwise="weight_history")
-        # Dividing by a small nudge magnifies the rounding of the two losses.
-        numeric = results["numeric_gradients"]
-        results["numeric_gradients"] = Within(numeric.values, numeric.tolerance + 100 * results["shown_loss"].tolerance)
+        loss, numeric = results["shown_loss"], results["numeric_gradients"]
+        # Where y is near 1 and wrong, 1 − y has few digits. Dividing by a small nudge magnifies any such rounding.
+        lost = _LAST_DIGIT * np.exp(min(loss.values, 40) * (1 - t[shown % len(t), 0]))
+        results["shown_loss"] = Within(loss.values, loss.tolerance + lost)
+        results["numeric_gradients"] = Within(numeric.values, numeric.tolerance + 100 * loss.tolerance + lost / NUDGE)
         return results
 
     def findings(self, results: Results) -> dict[str, float]:

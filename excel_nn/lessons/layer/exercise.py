@@ -56,7 +56,7 @@ class Layer(Exercise):
 
     def answers(self, given: Numbers) -> Numbers:
         weights = np.reshape(listed(given, "weight"), (self.nodes, self.inputs)).T
-        layers = [weights, np.reshape(listed(given, "last_weight"), (-1, 1))]
+        layers = [(weights, 0.0), (np.reshape(listed(given, "last_weight"), (-1, 1)), 0.0)]
         (sums, outputs), (total, output) = sigmoid_layers(np.array(listed(given, "input")), layers)
         return {
             **{f"sum_{j}": value for j, value in enumerate(sums.tolist(), 1)},

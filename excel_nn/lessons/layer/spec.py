@@ -21,6 +21,7 @@ class Layer(Practised):
     inputs: Annotated[Values, LISTED]
     weights: Weights
     further_layers: Annotated[list[Weights], Field(max_length=MAX_LAYERS - 1)]
+    biases: Annotated[list[Value], LISTED] = Field(default_factory=list)
 
     @field_validator("weights")
     @classmethod
@@ -36,12 +37,26 @@ class Layer(Practised):
             one_each(weights, before[0], f"node of layer {depth} in layer {depth + 1}")
         return layers
 
-    def layer_names(self) -> list[tuple[str, str, str]]:
-        """Of each layer's weights, sums and outputs. Plain names go to the first weights and the last results."""
+    @field_validator("biases")
+    @classmethod
+    def _one_for_each_node(cls, biases: list[float], info: ValidationInfo) -> list[float]:
+        if biases and {"weights", "further_layers"} <= info.data.keys():
+            layers = [info.data["weights"], *info.data["further_layers"]]
+            one_each(biases, [node for weights in layers for node in weights[0]], "node, layer by layer")
+        return biases
+
+    def layers(self) -> list[tuple[Weights, list[float]]]:
+        """The weights and the biases of each."""
+        biases = iter(self.biases)
+        return [(each, [next(biases, 0) for _ in each[0]]) for each in (self.weights, *self.further_layers)]
+
+    def layer_names(self) -> list[tuple[str, str, str, str]]:
+        """Of weights, biases, sums and outputs. Plain names go to the first layer's inputs and the last's results."""
         last = 1 + len(self.further_layers)
         return [
             (
                 "weights" if depth == 1 else f"weights_{depth}",
+                "biases" if depth == 1 else f"biases_{depth}",
                 "sums" if depth == last else f"sums_{depth}",
                 "outputs" if depth == last else f"outputs_{depth}",
             )
@@ -50,10 +65,12 @@ class Layer(Practised):
 
     def expect(self, inputs: Inputs) -> Results:
         names = self.layer_names()
-        passes = sigmoid_layers(inputs["inputs"], (inputs[weights] for weights, *_results in names))
+        passes = sigmoid_layers(
+            inputs["inputs"], ((inputs[weights], inputs[biases].ravel()) for weights, biases, *_ in names)
+        )
         return {
             name: values
-            for (_weights, *results), computed in zip(names, passes, strict=True)
+            for (_weights, _biases, *results), computed in zip(names, passes, strict=True)
             for name, values in zip(results, computed, strict=True)
         }
 

@@ -14,7 +14,7 @@ from excel_nn.sheet.layout import Column, headers
 from excel_nn.sheet.measuring import text_width
 from excel_nn.sheet.rules import Choice, NumberOrNothing
 from excel_nn.teaching.diagram import MOST_NODES_DRAWN, NetworkDiagram
-from excel_nn.teaching.page import LessonBook, chart_page, counting, legend, note
+from excel_nn.teaching.page import LessonBook, counting, legend, note
 from excel_nn.tensor import per_cell, tensor, whole_lines
 
 _MOST_CLASSES_IN_FRONT = 5
@@ -137,7 +137,7 @@ class NetworkSheets:
         )
         self._draw_workings([] if is_small else shares)
         if diagram:
-            chart_page(book, Beside(diagram.points, Grid(self._signals)))
+            book.tuck_away(diagram.points, Grid(self._signals))
 
     def _activation(self) -> str:
         return {"sigmoid": _("sigmoid"), "relu": "ReLU", "tanh": "tanh", "identity": "f(x) = x"}[self.model.activation]
@@ -151,8 +151,8 @@ class NetworkSheets:
             (_("First\nunusable"), self.faults.column()),
             (self.predictor.titles(), self.rows.cells.row()),
         ]
-        self.book.page(
-            _("Workings"),
+        self.book.workings(
+            _("Layers"),
             _("Each new row, from its raw values to its answer"),
             _("A class's probability is its EXP over the sum of all of them.")
             if self.model.classes

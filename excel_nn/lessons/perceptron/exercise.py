@@ -28,8 +28,8 @@ class Perceptron(Exercise):
     def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
         inputs, wanted = column(given, "input"), given["wanted"]
         controls = Controls(inputs, Cells.column(wanted), given["learning_rate"], given["threshold"])
-        step = Step(vector(inputs), tensor(wanted), vector(column(given, "weight")), controls)
-        again = Step(step.inputs, step.wanted, step.new_weights.kept(), controls)
+        step = Step(vector(inputs), tensor(wanted), vector(column(given, "weight")), controls, rounds=False)
+        again = Step(step.inputs, step.wanted, step.new_weights.kept(), controls, rounds=False)
         return [
             Task(
                 "total", _("Sum"), _("Multiply each input by its weight, and add. Try SUMPRODUCT."), step.total.cell()

@@ -6,11 +6,10 @@ from excel_nn.lessons.perceptron.verdict import verdict
 from excel_nn.locales import _
 from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, Rule, Series, Stack, Text, phrase, theme
 from excel_nn.sheet.functions import IF, INDEX, ISTEXT, MIN, SUMPRODUCT
-from excel_nn.sheet.layout import Column, headers
-from excel_nn.sheet.rules import Switch
-from excel_nn.teaching.page import LessonBook, chart_page, end_of_samples, legend, note, prompts, section
+from excel_nn.sheet.layout import headers
+from excel_nn.teaching.page import LessonBook, end_of_samples, legend, note, prompts, section
 from excel_nn.teaching.perceptron.boundary import decision_line, plane, sums_against_threshold, wanted_names
-from excel_nn.teaching.perceptron.neuron import WEIGHT, Step, fires
+from excel_nn.teaching.perceptron.neuron import WEIGHT, Answers, Step, fires, on_paper
 from excel_nn.teaching.samples import MEASUREMENT
 from excel_nn.teaching.scaling import Scaler
 from excel_nn.tensor import tensor, vector
@@ -28,22 +27,20 @@ class PerceptronSheets:
         self.titles = [*spec.features(), _("Bias")]
         self.names = spec.names()
         self.controls = controls = spec.controls(book)
-        self.use_bias = book.input("use_bias", spec.use_bias, Switch(), _("Bias: 0 off, 1 on"))
+        book.choice("use_bias", spec.use_bias, [_("off"), _("on")], _("Bias"), first=0)
+        self.use_bias = book.number_of("use_bias")
         self.scaler = Scaler(controls.samples, spec.samples, spec.scaling)
         self.features = controls.samples
         if spec.scaling != "none":
             self.features = Cells.grid(self.scaler.scale(row)[1] for row in controls.samples.rows)
 
-        self.training = Training(self.features, controls, IF(self.use_bias, 1, 0), spec.sample_order(), spec.epochs)
-        book.name("step_weights", self.training.weights)
-        book.name("epoch_errors", self.training.errors)
-        self.epochs_needed = book.name("epochs_needed", Cell(self.training.epochs_needed(), theme.RESULT))
-        *weights, bias = self.training.kept_weights()
+        self.training = training = Training(self.features, controls, self.use_bias, spec.sample_order(), spec.epochs)
+        book.name("step_weights", training.weights)
+        book.name("epoch_errors", training.errors)
+        self.epochs_needed = book.name("epochs_needed", Cell(training.epochs_needed, theme.RESULT))
+        *weights, bias = (Cell(each, theme.RESULT.digits(3)) for each in training.kept_weights)
         self.weights, self.bias = (book.name("trained_weights", Cells.row(weights)), book.name("trained_bias", bias))
-        self.sums = Cells.column(map(self._sum, self.features.rows), WEIGHT)
-        outputs = (fires(total, controls.threshold) for total in self.sums)
-        self.predictions = book.name("predictions", Cells.column(outputs, theme.RESULT))
-        self.chart_points: list[Block] = []
+        self.answers = Answers(book, map(self._sum, self.features.rows), controls)
 
     def _sum(self, sample: Cells) -> Expr:
         return SUMPRODUCT(sample, self.weights) + self.bias
@@ -56,31 +53,36 @@ class PerceptronSheets:
         else:
             self._draw_classifier()
         self.training.draw(self.book, self.titles)
-        chart_page(self.book, Beside(*self.chart_points))
 
-    def _front_page(self, left: Block, middle: Block, chart_width: int) -> None:
-        charts = Stack(self._error_curve(rows=10, width=chart_width), self._boundary(rows=15, width=chart_width))
+    def _front_page(self, *panels: Block) -> None:
         self.book.page(
             _("Perceptron"),
             _("A perceptron learns from its mistakes"),
             _("After each wrong answer the weights move a little. Change a yellow cell, and the neuron trains afresh."),
-            Beside(left, middle, charts),
+            Beside(*panels),
         )
 
-    def _samples(self, *workings: Column) -> Block:
-        return self.spec.sample_table(self.book, self.controls, self.names, self.predictions, *workings)
-
     def _draw_lesson(self) -> None:
-        self.chart_points.append(Grid.table((_("Sum"), self.sums)))
+        spec = self.spec
+        answers = Grid.table((spec.kind(), spec.names()), *self.answers.columns())
         self._front_page(
             Stack(
-                section(_("1. What to learn"), self._samples()),
+                spec.task(self.controls, self.names),
                 section(_("2. How to learn"), self._settings()),
-                section(_("3. What it learned"), self._outcome(), self._trained_weights()),
-                legend(),
+                self._prompts(),
+                width=400,
             ),
-            Stack(section(_("One step of training"), self._one_step()), self._prompts()),
-            chart_width=370,
+            Stack(
+                section(_("3. One step: guess, compare, correct"), self._one_step()),
+                self._error_curve(_("4. Round after round, the errors"), rows=8, width=400),
+            ),
+            Stack(
+                Text(_("5. What it learned"), theme.HEADING),
+                self._outcome(),
+                self._trained_weights(),
+                answers,
+                self._boundary(rows=11, width=420),
+            ),
         )
 
     def _draw_classifier(self) -> None:
@@ -94,7 +96,7 @@ class PerceptronSheets:
                 self._prompts(),
                 width=360,
             ),
-            chart_width=500,
+            Stack(self._error_curve(_("Errors in each epoch"), rows=8, width=500), self._boundary(rows=13, width=500)),
         )
         scaled = [] if self.spec.scaling == "none" else [(self.scaler.titles(self.titles[:-1]), self.features)]
         first, second = self.spec.labels()
@@ -102,9 +104,10 @@ class PerceptronSheets:
             _("Samples"),
             _("Samples"),
             _("Wanted: 0 is {first}, and 1 is {second}.").format(first=first, second=second),
-            self._samples(*scaled, (_("Sum"), self.sums)),
+            Grid.table(*self.spec.sample_columns(self.controls, self.names), *scaled, *self.answers.columns()),
             end_of_samples(),
             freeze_above=self.names[0],
+            is_long=True,
         )
         book.page(
             _("Neuron"),
@@ -120,9 +123,10 @@ class PerceptronSheets:
         return Grid.fields(*map(self.book.field, ["learning_rate", "threshold", "use_bias"]))
 
     def _outcome(self) -> Block:
-        sentence = Cell(verdict(self.controls, self.training, self.use_bias, self.epochs_needed), theme.VERDICT)
-        self.book.highlight(self.book.name("verdict", sentence), lambda _index: ISTEXT(self.epochs_needed), theme.BAD)
-        right = self.book.name("samples_right", self.training.most_right)
+        book = self.book
+        sentence = book.composed(verdict(self.controls, self.training, self.use_bias), theme.VERDICT)
+        book.highlight(book.name("verdict", sentence), lambda _index: ISTEXT(self.epochs_needed), theme.BAD)
+        right = book.name("samples_right", Cell(self.training.most_right, theme.RESULT))
         counted = _("Right, out of {count}").format(count=len(self.names))
         return Stack(Text(sentence), Grid.fields((_("Epochs needed"), self.epochs_needed), (counted, right)))
 
@@ -146,19 +150,18 @@ class PerceptronSheets:
             epoch=INDEX(training.step_epochs, shown),
             sample=INDEX(self.names, INDEX(training.step_samples, shown)),
         )
-        return Stack(
-            Grid.fields(self.book.field("shown_step")), Text(where, theme.NOTE), step.picture(self.titles, new_weights)
-        )
+        field = Grid([[_("Step no."), shown, self.book.composed(where, theme.OVERFLOW)]])
+        return Stack(field, step.picture(self.titles, new_weights))
 
     def _unknown_sample(self) -> tuple[list[Block], list[tuple[str, Cells]]]:
         """The form for a new sample, and its rows among the workings."""
         values = self.book.input("unknown_sample", self.spec.unknown_sample, MEASUREMENT, _("Unknown sample"))
         scaled = self.scaler.scale(values)[1]
         labels = Cells.column(self.spec.labels(), theme.NUMBER.for_words())
-        self.chart_points.append(Grid.table((_("Class"), labels)))
-        answer = INDEX(labels, 1 + fires(self._sum(scaled), self.controls.threshold))
+        self.book.tuck_away(Grid.table((_("Class"), labels)))
+        answer = INDEX(labels, 1 + fires(on_paper(self._sum(scaled)), self.controls.threshold))
         form = Grid.fields(
-            (_("Its class"), self.book.name("predicted_class", Cell(answer, theme.ANSWER))),
+            (_("Its class"), self.book.name("predicted_class", self.book.composed(answer, theme.ANSWER))),
             *zip(self.titles, values, strict=False),
         )
         return [section(_("Unknown sample"), form)], [(_("Unknown sample, scaled"), scaled)]
@@ -173,42 +176,38 @@ class PerceptronSheets:
             _("Retype them as 0, 1, 1, 0, which is XOR. Can one line part the circles from the squares?"),
         )
 
-    def _error_curve(self, rows: int, width: int) -> Block:
+    def _error_curve(self, title: str, rows: int, width: int) -> Block:
         training, needed = self.training, self.epochs_needed
         # Epochs long after learning repeat the last point shown, so the axis closes in on the part that matters.
         epochs = Cells.column(
             IF(ISTEXT(needed), epoch, MIN(epoch, needed + _EPOCHS_SHOWN_AFTER_LEARNING)) for epoch in training.epochs
         )
         errors = Cells.column(INDEX(training.errors, epoch) for epoch in epochs)
-        self.chart_points.append(Grid.table((_("Epoch"), epochs), (_("Errors"), errors)))
+        self.book.tuck_away(Grid.table((_("Epoch"), epochs), (_("Errors"), errors)))
         curve = Series(_("Errors"), epochs, errors, theme.RUST, line=2, marker="circle", size=5)
         axes = (
             Axis(_("Epoch"), 0),
             Axis(_("Errors"), 0, step=1 if len(self.names) <= _MOST_SAMPLES_IN_FRONT else None),
         )
-        return Chart(_("Errors in each epoch"), [curve], *axes, rows=rows, width=width)
+        return Chart(title, [curve], *axes, rows=rows, width=width)
 
     def _boundary(self, rows: int, width: int) -> Block:
         spec, controls = self.spec, self.controls
         classes = dict(enumerate(map(str, spec.class_names))) or wanted_names()
         if len(self.weights) != 2:
-            chart, points = sums_against_threshold(controls, self.sums, classes, rows, width)
-        else:
-            slopes: list[Expr] = [*self.weights]
-            level = controls.threshold - self.bias
-            if spec.scaling == "standard":
-                # Back from standardised features to the user's own units.
-                slopes = [
-                    weight / spread for weight, spread in zip(self.weights, self.scaler.standard.spreads, strict=True)
-                ]
-                at_zero = Cells.row(self.scaler.standardised(0, feature) for feature in range(2))
-                self.chart_points.append(Grid.table((self.scaler.titles(["x = 0", "y = 0"]), at_zero)))
-                level -= SUMPRODUCT(at_zero, self.weights)
-            chart, points = decision_line(
-                controls, slopes, level, plane(spec.samples, self.titles[:2]), classes, rows, width
-            )
-        self.chart_points.append(points)
-        return chart
+            return sums_against_threshold(self.book, controls, self.answers.sums, classes, rows, width)
+        slopes: list[Expr] = [*self.weights]
+        level = controls.threshold - self.bias
+        if spec.scaling == "standard":
+            # Back from standardised features to the user's own units.
+            slopes = [
+                weight / spread for weight, spread in zip(self.weights, self.scaler.standard.spreads, strict=True)
+            ]
+            at_zero = Cells.row(self.scaler.standardised(0, feature) for feature in range(2))
+            self.book.tuck_away(Grid.table((self.scaler.titles(["x = 0", "y = 0"]), at_zero)))
+            level -= SUMPRODUCT(at_zero, self.weights)
+        axes = plane(spec.samples, self.titles[:2])
+        return decision_line(self.book, controls, slopes, level, axes, classes, rows, width)
 
 
 def draw(spec: Perceptron, book: LessonBook) -> None:

@@ -6,7 +6,7 @@ from excel_nn.locales import _
 from excel_nn.reference.perceptron import DECIMALS
 from excel_nn.sheet import Cell, Cells, Expr, Grid, theme
 from excel_nn.sheet.functions import COUNTIF, IFERROR, INDEX, MATCH, MAX, ROUND, SUMPRODUCT, SUMSQ, SUMXMY2
-from excel_nn.teaching.page import LessonBook, counting, note
+from excel_nn.teaching.page import LessonBook, counting, in_a_line, note
 from excel_nn.teaching.perceptron.neuron import WEIGHT, Controls, Step
 from excel_nn.tensor import blank, join, per_cell, tensor, vector, whole_lines
 
@@ -14,7 +14,7 @@ from excel_nn.tensor import blank, join, per_cell, tensor, vector, whole_lines
 class Training:
     """`features` has a row per sample. The bias is one more input, the last."""
 
-    def __init__(self, features: Cells, controls: Controls, bias_input: Expr, order: list[int], epochs: int) -> None:
+    def __init__(self, features: Cells, controls: Controls, bias_input: Cell, order: list[int], epochs: int) -> None:
         self.order, self.epochs = order, counting(epochs)
         picks, count = order * epochs, len(order)
         samples = tensor(features)[picks].kept(theme.NUMBER.formatted_like(features[0].look))
@@ -34,17 +34,11 @@ class Training:
         self.end_weights, self.right = ends.grid(), right.column()
         gaps = per_cell(lambda row: ROUND(SUMXMY2(row, ends[-1].row()), 2 * DECIMALS), whole_lines(ends))
         self.repeats = gaps.equals(0).kept().column()
-        self.most_right = Cell(MAX(self.right), theme.RESULT)
+        self.most_right = Cell(MAX(self.right))
         self.best = right.equals(self.most_right).where(vector(self.epochs), 0).kept().column()
         self.best_epoch = Cell(MAX(self.best))
-
-    def epochs_needed(self) -> Expr:
-        return IFERROR(MATCH(0, self.errors, 0), "—")
-
-    def kept_weights(self) -> Cells:
-        return Cells.row(
-            (INDEX(column, self.best_epoch) for column in self.end_weights.columns), theme.RESULT.digits(3)
-        )
+        self.epochs_needed = Cell(IFERROR(MATCH(0, self.errors, 0), "—"))
+        self.kept_weights = Cells.row((INDEX(column, self.best_epoch) for column in self.end_weights.columns), WEIGHT)
 
     def goes_in_circles(self) -> Expr:
         """Weights that have stood before will do the same again, for ever."""
@@ -61,7 +55,7 @@ class Training:
                 "Each row starts from the weights of the row above, plus their changes. "
                 "An epoch shows every sample once."
             ),
-            note(_("ROUND(…, 9) in the output makes 0.7 + 0.1 reach a threshold of 0.8, as it does on paper.")),
+            note(_("The sum is rounded to 9 decimals, so that 0.7 + 0.1 reaches a threshold of 0.8, as on paper.")),
             Grid.table(
                 (_("Step no."), numbers),
                 (_("Epoch"), self.step_epochs),
@@ -69,21 +63,28 @@ class Training:
                 ([f"x\n{title}" for title in titles], self.inputs),
                 ([f"w\n{title}" for title in titles], self.weights),
                 (_("Sum") + "\nΣ x·w", steps.total.column()),
+                (_("Rounded"), steps.rounded.column()),
                 (_("Output") + "\no", steps.output.column()),
                 (_("Wanted") + "\nd", self.wanted),
                 (_("Error") + "\ne = d − o", errors),
                 ([f"Δw\n{title}" for title in titles], steps.changes.grid()),
             ),
             freeze_above=numbers[0],
+            is_long=True,
         )
-        book.page(
+        book.workings(
             _("Epochs"),
             _("Training, one epoch a row"),
             _(
                 "The neuron keeps the weights of the best epoch: "
                 "the last of those that end with the most samples right."
             ),
-            Grid.fields((_("Epoch kept"), self.best_epoch)),
+            in_a_line(
+                (_("Epoch kept"), self.best_epoch),
+                (_("Its weights"), self.kept_weights),
+                (_("Samples right"), self.most_right),
+                (_("Epochs needed"), self.epochs_needed),
+            ),
             Grid.table(
                 (_("Epoch"), self.epochs),
                 (_("Errors"), self.errors),

@@ -18,7 +18,8 @@ def _is_xor(controls: Controls) -> Expr:
     )
 
 
-def verdict(controls: Controls, training: Training, use_bias: Cell, epochs_needed: Cell) -> Expr:
+def verdict(controls: Controls, training: Training, use_bias: Cell) -> Expr:
+    epochs_needed = training.epochs_needed
     reason: Operand = IF(
         training.goes_in_circles(),
         IF(

@@ -3,7 +3,7 @@
 from excel_nn.lessons.playground.spec import EVERY_TEST, FEWEST_ROWS, ROWS, Playground
 from excel_nn.locales import _
 from excel_nn.reference.toy_data import SHAPES, toy_points
-from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Rule, theme
+from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, theme
 from excel_nn.sheet.functions import (
     AND,
     CHOOSE,
@@ -19,7 +19,7 @@ from excel_nn.sheet.functions import (
 )
 from excel_nn.sheet.layout import Column
 from excel_nn.sheet.rules import NumberOrNothing
-from excel_nn.teaching.multilayer.passes import FORWARD
+from excel_nn.teaching.multilayer.passes import FORWARD, INPUT_NAMES
 from excel_nn.teaching.page import LessonBook, counting, note, running_total
 from excel_nn.teaching.samples import MEASUREMENT
 from excel_nn.teaching.scaling import Standard
@@ -33,8 +33,9 @@ class Points:
     def __init__(self, spec: Playground, book: LessonBook) -> None:
         self.book = book
         spare = ROWS - len(spec.samples)
-        number = [*SHAPES, "own"].index(spec.data_set) + 1
-        self.choice = choice = book.input("data_set", number, Rule(1, _OWN, whole=True), _("Data set"))
+        self.sets = ["XOR", _("circle"), _("moons"), _("own points")]
+        book.choice("data_set", [*SHAPES, "own"].index(spec.data_set) + 1, self.sets, _("Data set"))
+        choice = book.number_of("data_set")
         self.samples = book.gappy_input(
             "samples",
             [*spec.samples, *[[None] * 2] * spare],
@@ -55,7 +56,7 @@ class Points:
         ]
         filled = (IF(OR(choice.differs(_OWN), COUNT(*row).equals(3)), 1, 0) for row in own)
         self.used = Cells.column(Cell(IFERROR(each, 0), theme.INDEX, guarded=False) for each in filled)
-        too_few = _("at least {rows} rows need x1, x2 and a class.").format(rows=FEWEST_ROWS)
+        too_few = _("at least {rows} rows need x₁, x₂ and a class.").format(rows=FEWEST_ROWS)
         book.require(_("Own points"), SUM(self.used) >= FEWEST_ROWS, too_few)
 
         sets = zip(*(each.rows for each in self.built_in), own, self.used, strict=True)
@@ -95,33 +96,34 @@ class Points:
         return SUMPRODUCT(self.is_test * values) / self.test_count
 
     def draw_own(self) -> None:
-        titles = Cells.row(["x1", "x2", _("Class")], theme.HEADER)
+        titles = Cells.row([*INPUT_NAMES, _("Class")], theme.HEADER)
         rows = ([*pair, target] for pair, target in zip(self.samples.rows, self.targets, strict=True))
         self.book.page(
             _("Own points"),
             _("Your own points"),
             _(
-                "Type or paste up to {rows} points of class 0 or 1, in any units, and choose data set 4 on the "
+                "Type or paste up to {rows} points of class 0 or 1, in any units, and choose “own points” on the "
                 "first sheet."
             ).format(rows=ROWS),
             note(_("Every third point is kept for the test. A row that lacks a number is left out.")),
             Grid([titles, *rows, *self.below.rows]),
             freeze_above=self.samples[0],
+            is_long=True,
         )
 
     def columns(self) -> list[Column]:
         return [
             (_("Row"), counting(ROWS)),
             (_("Used"), self.used),
-            (["x1", "x2", "t"], self.raw),
+            ([*INPUT_NAMES, "t"], self.raw),
             (_("Count"), self.numbers),
             (_("Test"), self.is_test),
             (_("Training"), self.is_training),
             (_("Count"), self.training_numbers),
-            ([f"{name}\n{_('standardised')}" for name in ("x1", "x2")], self.x),
+            ([f"{name}\n{_('standardised')}" for name in INPUT_NAMES], self.x),
         ]
 
-    def side_tables(self, names: list[str]) -> Block:
+    def side_tables(self, *more: tuple[str, Cell]) -> Block:
         statistics = Grid.fields(
             (_("Training"), self.training_count),
             (_("Test"), self.test_count),
@@ -129,9 +131,10 @@ class Points:
             (_("Mean − first"), self.standard.means),
             (_("Std. deviation"), self.standard.deviations),
             (_("Divisor"), self.standard.spreads),
+            *more,
         )
         sets = (
-            Grid.table(([f"{name}\n{axis}" for axis in ("x1", "x2", "t")], cells))
-            for name, cells in zip(names, self.built_in, strict=False)
+            Grid.table(([f"{name}\n{axis}" for axis in (*INPUT_NAMES, "t")], cells))
+            for name, cells in zip(self.sets, self.built_in, strict=False)
         )
         return Beside(statistics, *sets)

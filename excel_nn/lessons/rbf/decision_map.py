@@ -3,78 +3,68 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from excel_nn.lessons.rbf.neurons import Neurons
 from excel_nn.lessons.rbf.spec import ACROSS, DOWN
-from excel_nn.lessons.rbf.voting import Vote, exponent
+from excel_nn.lessons.rbf.voting import class_sum, leaders, relative_to_loudest, winner_or_tie
 from excel_nn.locales import _
-from excel_nn.reference import Floats
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, Text, phrase, theme
-from excel_nn.sheet.functions import AND, IF, MAX, MIN, ROUND
+from excel_nn.sheet.functions import AND, IF, MAX, MIN, ROUND, SUM
 from excel_nn.sheet.layout import headers
-from excel_nn.teaching.page import LessonBook, note
-from excel_nn.teaching.scaling import Scaler
+from excel_nn.teaching.page import note
 
 _TICK_EVERY = 4
 _TIE, _STAR = "=", "★"
 
 
 class DecisionMap:
-    def __init__(self, samples: Cells, scaled: Cells, classes: Cells, count: int, scaler: Scaler, sigma: Cell) -> None:
+    def __init__(self, neurons: Neurons, class_count: int) -> None:
+        self.neurons, columns = neurons, neurons.samples.columns
         self.tile = Cells.row(
             IF(MAX(column) > MIN(column), MAX(column) - MIN(column), 1) / (tiles - 3)
-            for column, tiles in zip(samples.columns, (ACROSS, DOWN), strict=True)
+            for column, tiles in zip(columns, (ACROSS, DOWN), strict=True)
         )
-        self.corner = Cells.row(MIN(column) for column in samples.columns)
-        self.classes = Cells.row(Cell(number, theme.HEADER) for number in classes)
-        self.numbers = Cells.row(range(1, count + 1), theme.HEADER)
+        self.corner = Cells.row(map(MIN, columns))
+        self.classes = Cells.row(Cell(number, theme.HEADER) for number in neurons.classes)
+        self.numbers = Cells.row(range(1, class_count + 1), theme.HEADER)
         self.points: list[Cells] = []
         self.rows: list[list[Cell]] = []
-        winners, neurons = [], scaled.rows
-        for j in reversed(range(DOWN)):
-            for i in range(ACROSS):
-                place = Cells.row([i - 1, j - 1], theme.INDEX)
-                axes = zip(self.corner, self.tile, place, scaler.looks, strict=True)
-                point = Cells.row(Cell(least + tile * n, look) for least, tile, n, look in axes)
-                length, unit = scaler.scale(point)
-                exponents = Cells.row(
-                    (exponent(w, unit, sigma, scaler.scaling) for w in neurons), theme.NUMBER.digits(1)
-                )
-                vote = Vote(exponents, self.classes, self.numbers)
-                self.rows.append(
-                    [
-                        *place,
-                        *point,
-                        vote.winner,
-                        *vote.shares,
-                        *length,
-                        *unit,
-                        vote.largest,
-                        *exponents,
-                        *vote.relative,
-                    ]
-                )
-                self.points.append(point)
-                winners.append(vote.winner)
-        self.winners = Cells.column(winners)
-        self.scaler = scaler
+        winners = [self._add_tile(i - 1, j - 1) for j in reversed(range(DOWN)) for i in range(ACROSS)]
+        self.winners = neurons.book.name("decision_map", Cells.column(winners))
 
-    def picture(self, book: LessonBook, unknown: Cells, features: list[str], spans: Floats) -> Block:
+    def _add_tile(self, across: int, up: int) -> Cell:
+        neurons, place = self.neurons, Cells.row([across, up], theme.INDEX)
+        axes = zip(self.corner, self.tile, place, neurons.scaler.looks, strict=True)
+        point = Cells.row(Cell(least + tile * n, look) for least, tile, n, look in axes)
+        length, scaled = neurons.scaler.scale(point, may_be_zero=True)
+        exponents = Cells.row(neurons.chosen(neurons.exponents_at(point, scaled)), theme.NUMBER.digits(1))
+        largest, relative = relative_to_loudest(exponents)
+        sums = (class_sum(self.classes, number, relative) / SUM(relative) for number in self.numbers)
+        shares = Cells.row(sums, theme.RESULT.percent())
+        winner = Cell(winner_or_tie(shares, leaders(shares)))
+        self.rows.append([*place, *point, winner, *shares, *length, *scaled, largest, *exponents, *relative])
+        self.points.append(point)
+        return winner
+
+    def picture(self) -> Block:
+        book, features = self.neurons.book, self.neurons.features
+        spans = np.ptp(self.neurons.spec.samples, axis=0)
+
         def holds_unknown(point: Cells) -> Expr:
-            axes = zip(unknown, point, self.tile, strict=True)
+            axes = zip(self.neurons.unknown, point, self.tile, strict=True)
             return AND(*(ROUND((value - centre) / tile, 0).equals(0) for value, centre, tile in axes))
 
         def tick(point: Cells, axis: int, look: theme.Look) -> Cell:
             digits = 1 - math.floor(math.log10(spans[axis] or 1))
             # As text, a label may run on over the narrow tiles beside it.
-            return Cell(phrase(" {value}", value=ROUND(point[axis], digits)), look)
+            return book.composed(phrase(" {value}", value=ROUND(point[axis], digits)), look)
 
-        tiles = Cells(
-            (
-                IF(holds_unknown(point), _STAR, IF(winner.equals(0), _TIE, winner))
-                for point, winner in zip(self.points, self.winners, strict=True)
-            ),
-            ACROSS,
-            theme.TILE,
+        marks = (
+            IF(holds_unknown(point), _STAR, IF(winner.equals(0), _TIE, winner))
+            for point, winner in zip(self.points, self.winners, strict=True)
         )
+        tiles = book.composed_block(_("Decision map"), Cells(marks, ACROSS, theme.TILE), theme.TILE)
 
         def paint(value: Operand, look: theme.Look) -> None:
             book.highlight(tiles, lambda index: tiles[index].equals(value), look)
@@ -93,9 +83,9 @@ class DecisionMap:
         key = _("Across: {x}. Up: {y}. A number is the class that wins there; ★ is the unknown sample.")
         return Stack(Text(_("Decision map"), theme.HEADING), Grid(rows), note(key.format(x=features[0], y=features[1])))
 
-    def draw_workings(self, book: LessonBook, features: list[str]) -> None:
-        count = len(self.classes)
-        scaling = ["|x|"] * (self.scaler.scaling == "unit") + self.scaler.titles(features)
+    def draw_workings(self) -> None:
+        count, scaler, features = len(self.classes), self.neurons.scaler, self.neurons.features
+        scaling = ["|x|"] * (scaler.scaling == "unit") + scaler.titles(features)
         before, after = ["i", "j", *features, _("Winner")], [*scaling, _("Largest\nexponent")]
         upper = [
             *before,
@@ -105,7 +95,7 @@ class DecisionMap:
             *(_("φ ÷ largest φ") + f"\n{number}" for number in range(1, count + 1)),
         ]
         lower = [*[None] * len(before), *self.numbers, *[None] * (len(after) + count - 1), _("Class"), *self.classes]
-        book.page(
+        self.neurons.book.workings(
             _("Map data"),
             _("The network at every tile of the map"),
             _("Each row repeats the steps of the Neurons sheet for one tile. Winner 0 is a tie."),

@@ -26,6 +26,7 @@ from excel_nn.teaching.samples import (
 
 SIGMA = Rule(0.001, 1e7)
 
+BY_DIRECTION, BY_DISTANCE = 1, 2
 ACROSS, DOWN = 17, 17
 _MOST_SAMPLES_MAPPED = 60
 
@@ -94,16 +95,26 @@ class Rbf(Classifier, Practised):
         return int(rbf.leave_one_out(_scaled(self.samples, self.scaling), self.class_numbers, [self.sigma])[0])
 
     @property
+    def has_switch(self) -> bool:
+        """Between directions and distance."""
+        return self.scaling == "unit"
+
+    def distance_sigma(self) -> float:
+        return rbf.best_sigma(np.array(self.samples), self.class_numbers)
+
+    @property
     def has_map(self) -> bool:
         is_small = len(self.samples) <= _MOST_SAMPLES_MAPPED and len(self.labels) <= len(theme.CLASS_TINTS)
         return is_small and len(self.unknown_sample) == 2
 
     def expect(self, inputs: Inputs) -> Results:
-        samples, sigma = inputs["samples"], float(inputs["sigma"])
+        samples, scaling, sigma = inputs["samples"], self.scaling, float(inputs["sigma"])
+        if self.has_switch and inputs["comparison"] == BY_DISTANCE:
+            scaling, sigma = "none", float(inputs["distance_sigma"])
         voters = inputs["sample_classes"].astype(np.int64), len(self.labels), sigma
 
         def distances(points: Floats) -> Floats:
-            return rbf.squared_distances(scale(points, samples, self.scaling), scale(samples, samples, self.scaling))
+            return rbf.squared_distances(scale(points, samples, scaling), scale(samples, samples, scaling))
 
         unknown = distances(inputs["unknown_sample"][np.newaxis])
         shares = rbf.class_shares(unknown, *voters)

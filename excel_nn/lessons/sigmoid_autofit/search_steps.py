@@ -230,7 +230,7 @@ class SearchSteps:
                 *([n, *row] for n, row in zip(counting(3), self.leaders, strict=True)),
             ]
         )
-        book.page(
+        book.workings(
             _("Search"),
             _("How the workbook finds the curve"),
             _(
@@ -254,7 +254,7 @@ class SearchSteps:
         )
         rows = Cells.column(range(1, len(self.scaled.t) + 1), theme.INDEX)
         labels = [Cell(_("Slope"), theme.LABEL), Cell(_("Centre"), theme.LABEL)]
-        book.page(
+        book.workings(
             _("Sigmoids"),
             _("The sigmoid of each try, at each point"),
             _("s = 1 / (1 + EXP(−slope·(t − centre))), where t is x scaled to run from 0 to 1."),

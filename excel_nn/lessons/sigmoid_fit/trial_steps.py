@@ -175,4 +175,5 @@ class TrialSteps:
                 *zip(titles, map(padded, columns), strict=True),
             ),
             freeze_above=steps[0],
+            is_long=True,
         )

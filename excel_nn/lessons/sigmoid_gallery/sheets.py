@@ -81,7 +81,7 @@ def draw(spec: SigmoidGallery, book: LessonBook) -> None:
             ),
         ),
     )
-    book.page(
+    book.workings(
         _("Values"),
         _("Each target and its two fits, point by point"),
         _("MIN(…, 700) in the sigmoid's formula only keeps EXP from overflowing."),

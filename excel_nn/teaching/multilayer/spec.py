@@ -1,6 +1,6 @@
 """The keys and inputs of a network that trains in the sheet, and how closely NumPy can vouch for its training."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -9,9 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from excel_nn.locales import _
 from excel_nn.reference import Floats
 from excel_nn.reference.multilayer import Architecture
-from excel_nn.sheet import Cell, Cells, Rule, theme
-from excel_nn.sheet.functions import CHOOSE
-from excel_nn.sheet.layout import Item
+from excel_nn.sheet import Cells, Rule
 from excel_nn.teaching.lesson import (
     LISTED,
     TOLERANCE,
@@ -23,12 +21,11 @@ from excel_nn.teaching.lesson import (
     obeying,
     one_each,
 )
-from excel_nn.teaching.multilayer.passes import TIE, Net
+from excel_nn.teaching.multilayer.passes import TIE
+from excel_nn.teaching.multilayer.picked import CHOICES, Picker
 from excel_nn.teaching.page import LessonBook
 from excel_nn.teaching.samples import SEED
-from excel_nn.tensor import ACTIVATIONS, chosen_activation
 
-CHOICES = ("sigmoid", "tanh", "relu")
 RATE = Rule(0.001, 100)
 VALUE = Rule(-100, 100)
 TARGET = Rule(0, 1, whole=True)
@@ -69,21 +66,10 @@ class TrainingLesson(Lesson):
         drawn = self.architecture().random_weights(self.luck(0)).round(self.decimals)
         return self.initial_weights or list(drawn.tolist())
 
-    def start_and_net(self, book: LessonBook) -> tuple[Cells, Net]:
+    def start_and_picker(self, book: LessonBook) -> tuple[Cells, Picker]:
         """Add the inputs that every such lesson has."""
         start = book.input("initial_weights", [self.start()], VALUE, _("Initial weights"))
-        number = book.input("activation", CHOICES.index(self.activation) + 1, Rule(1, 3, whole=True), _("Activation"))
-        return start, Net(self.architecture(), chosen_activation(number, [ACTIVATIONS[name] for name in CHOICES]))
-
-
-def choice_field(book: LessonBook, name: str, choices: Sequence[str]) -> tuple[str, list[Item]]:
-    """A numbered choice, with the name of what is chosen beside it."""
-    label, cells = book.field(name)
-    return label, [*cells, Cell(CHOOSE(cells, *choices), theme.LABEL)]
-
-
-def activation_field(book: LessonBook) -> tuple[str, list[Item]]:
-    return choice_field(book, "activation", [_("sigmoid"), "tanh", "ReLU"])
+        return start, Picker(book, self.architecture())
 
 
 def classes(sums: Floats) -> Floats:

@@ -114,7 +114,7 @@ class CurveData:
         )
         table = apart((_("Used"), self.used), ("x", self.xs), ("y", self.ys), *logarithms, *columns)
         summary = _("The rows that have both an x and a y. Each gap repeats a real point, which counts for nothing.")
-        self.book.page(_("Workings"), _("Workings"), summary, Beside(table, self._statistics(*statistics)))
+        self.book.workings(_("Rows used"), _("Rows used"), summary, Beside(table, self._statistics(*statistics)))
 
     def _statistics(self, *more: tuple[str, Cell]) -> Block:
         return Grid.fields(

@@ -10,7 +10,7 @@ from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Expr, Gap, Grid, S
 from excel_nn.sheet.charts import round_axis
 from excel_nn.sheet.functions import AND, COUNT, IF, MAX, MIN, SUMPRODUCT
 from excel_nn.sheet.layout import Column, headers
-from excel_nn.teaching.page import chart_page, counting, legend, note, section
+from excel_nn.teaching.page import counting, legend, note, section
 from excel_nn.teaching.sigmoids.data import ANY_NUMBER, CurveData
 from excel_nn.teaching.sigmoids.formula import curve_at, equation, one_sigmoid, position_of, root_mean_square
 
@@ -137,4 +137,4 @@ class Front:
     def draw_chart_data(self, *more: Column) -> None:
         parts = [(self._part_name(index), part) for index, part in enumerate(self.parts)]
         table = Grid.table((_("Share"), self.shares), ("x", self.curve_x), (_("Curve"), self.curve_y), *parts, *more)
-        chart_page(self.data.book, table)
+        self.data.book.tuck_away(table)

@@ -1,0 +1,8 @@
+"""Symbols for captions and hints."""
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def indexed(letter: str, number: int) -> str:
+    """As x₁. A pupil who retypes x1 into a formula gets the cell X1."""
+    return letter + str(number).translate(_SUBSCRIPTS)
