@@ -26,7 +26,9 @@ from excel_nn.xlsx import Area
 
 _EMU_PER_POINT = 12700
 # Pixels around a square plot, for the titles, the ticks and the legend.
-_LEFT, _RIGHT, _ABOVE, _BELOW = 58, 16, 38, 88
+_LEFT, _RIGHT, _ABOVE, _BELOW = 58, 16, 46, 96
+# A chart this many times as wide as it is high has its legend on the right.
+_FLAT = 1.7
 
 
 def _letters(size: int, colour: str, bold: bool = False) -> CharacterProperties:
@@ -124,7 +126,12 @@ def openpyxl_chart(chart: Chart, area: Area) -> ScatterChart | Bars:
     drawn.legend = None
     if chart.legend:
         unnamed = [LegendEntry(index, delete=True) for index, series in enumerate(chart.series) if series.name == ""]
-        drawn.legend = Legend(legendPos="b", legendEntry=unnamed, overlay=False, txPr=_text_style(11, INK))
+        drawn.legend = Legend(
+            "r" if chart.width > _FLAT * chart.rows * ROW_PIXELS else "b",
+            legendEntry=unnamed,
+            overlay=False,
+            txPr=_text_style(11, INK),
+        )
     drawn.series = [(_bars if has_bars else _series)(series, order) for order, series in enumerate(chart.series)]
     if isinstance(chart, SquareChart):
         drawn.layout = _square(chart.width, chart.rows * ROW_PIXELS)

@@ -163,10 +163,15 @@ class Stack(Block):
         self.least_width = max([width, *(block.least_width for block in blocks)])
 
     @cached_property
+    def _shared(self) -> list[int]:
+        """Only the outermost stack adds a column for the width that is spare."""
+        each = (block._shared if isinstance(block, Stack) else block.widths for block in self.blocks)
+        return [max(column) for column in zip_longest(*each, fillvalue=0)]
+
+    @cached_property
     def widths(self) -> list[int]:
-        shared = [max(column) for column in zip_longest(*(block.widths for block in self.blocks), fillvalue=0)]
-        spare = self.least_width - sum(shared)
-        return [*shared, spare] if spare > 0 else shared
+        spare = self.least_width - sum(self._shared)
+        return [*self._shared, spare] if spare > 0 else self._shared
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
         row = top

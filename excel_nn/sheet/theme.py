@@ -91,7 +91,7 @@ class Shading(NamedTuple):
 
 
 SIZES = Shading(WHITE, "6DB3DE")
-ACTIVITY = Shading(WHITE, "7A5BB0")
+ACTIVITY = Shading(WHITE, "8E70C4")
 SIGNS = Shading("6DB3DE", "F2B441", WHITE)
 
 NUMBER = Look(border=RULE)

@@ -16,7 +16,7 @@ _MOST_NODES_LABELLED = 5
 _MOST_EDGES_LABELLED = 12
 # Short of the middle, where edges cross.
 _LABEL_ALONG_EDGE = 0.26
-_TITLE_PIXELS, _CAPTION_PIXELS, _ARROW_PIXELS = 56, 11, 30
+_TITLE_PIXELS, _CAPTION_PIXELS, _ARROW_PIXELS = 56, 10, 24
 
 
 class Captions(NamedTuple):
@@ -41,7 +41,7 @@ class NetworkDiagram:
         self._rows: list[list[Cell | None]] = []
         counts = [min(len(cells), MOST_NODES_DRAWN) for cells in values]
         largest = max(len(counts), *counts)
-        size, digits = (44, 3) if largest <= 3 else (36, 2) if largest <= _MOST_NODES_LABELLED else (14, 0)
+        size, digits = (42, 3) if largest <= 3 else (36, 2) if largest <= _MOST_NODES_LABELLED else (14, 0)
         margin = 0.2 * len(weights)
         # What a pixel is along each axis.
         self._across, self._up = (len(weights) + 2 * margin) / width, 1 / (rows * theme.ROW_PIXELS - _TITLE_PIXELS)
@@ -114,10 +114,10 @@ class NetworkDiagram:
 
     def _arrows(self, last: int, inset: float) -> list[Series]:
         """Each is broken in the middle for its words."""
-        series, head, gap = [], 12 * self._across, 85 * self._across
+        series, head, gap = [], 12 * self._across, 52 * self._across
         for words, y, way, colour in (
-            (_("Values go forward"), 1 - inset, 1, theme.BLUE),
-            (_("The error δ goes back"), inset, -1, theme.RUST),
+            (_("Forward"), 1 - inset, 1, theme.BLUE),
+            (_("Backward"), inset, -1, theme.RUST),
         ):
             middle, tip = last / 2, last / 2 * (1 + way)
             barbs = [(tip - way * head, y + 6 * self._up), (tip, y), (tip - way * head, y - 6 * self._up)]

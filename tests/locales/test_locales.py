@@ -12,7 +12,7 @@ from excel_nn.locales import FOLDER, LANGUAGES, _, speaking
 
 translations = pytest.mark.parametrize("lang", LANGUAGES[1:])
 
-# Russian as Excel shows them. Kazakh as the school lesson has them, which is mostly in Russian.
+# As a Russian Excel shows them, which Kazakh captions follow too.
 RUSSIAN = {
     "IF": "ЕСЛИ",
     "SQRT": "КОРЕНЬ",
@@ -22,9 +22,12 @@ RUSSIAN = {
     "SUMPRODUCT": "СУММПРОИЗВ",
     "MIN": "МИН",
     "ROUND": "ОКРУГЛ",
+    "MAX": "МАКС",
     "EXP": "EXP",
+    "LN": "LN",
+    "TANH": "TANH",
 }
-FUNCTION_NAMES = {"ru": RUSSIAN, "kk": RUSSIAN | {"IF": "ЕГЕР", "SQRT": "ТҮБІР"}}
+FUNCTION_NAMES = {"ru": RUSSIAN, "kk": RUSSIAN}
 
 
 @cache
@@ -61,6 +64,7 @@ def test_no_english_word_is_left_on_a_visible_sheet(built, template, lang):
     book = openpyxl.load_workbook(built(template, lang).path, data_only=True)
     allowed = {
         "EXP",
+        "TANH",
         "XOR",
         "RBF",
         "NumPy",

@@ -8,7 +8,7 @@ from excel_nn.teaching.page import LessonBook, legend, note, prompts, section
 from excel_nn.tensor import clamped, relu, sigmoid, tanh, vector
 from excel_nn.tensor.activations import sigmoid_formula
 
-_CHART_ROWS, _CHART_WIDTH = 12, 280
+_CHART_ROWS, _CHART_WIDTH = 13, 290
 
 
 def draw(spec: Activation, book: LessonBook) -> None:

@@ -1,9 +1,11 @@
 """The sheets of `backprop`."""
 
+from dataclasses import replace
+
 from excel_nn.lessons.backprop.picture import Picture
 from excel_nn.lessons.backprop.spec import Backprop
 from excel_nn.locales import _
-from excel_nn.sheet import Axis, Beside, Cell, Cells, Chart, Gap, Grid, Rule, Series, Stack, Text, phrase, theme
+from excel_nn.sheet import Axis, Beside, Cell, Cells, Chart, Grid, Rule, Series, Stack, Text, phrase, theme
 from excel_nn.sheet.functions import IF, SUMPRODUCT
 from excel_nn.sheet.layout import headers
 from excel_nn.teaching.multilayer.descent import Descent
@@ -24,14 +26,15 @@ def draw(spec: Backprop, book: LessonBook) -> None:
     in_turn = tensor(Cells.column(list(range(1, count + 1)) * spec.epochs, theme.INDEX))
     descent = Descent(picker, start, rate, [*samples.columns, targets], in_turn)
     picture = Picture(book, picker, descent, shown_step, rate)
+    aside = replace(theme.ASIDE, align="right")
     controls = Grid(
         [
-            [_("Step shown"), shown_step, Cell(_("its sample:"), theme.ASIDE), picture.sample_number],
+            [_("Step shown"), shown_step, Cell(_("its sample:"), aside), picture.sample_number],
             [_("Learning rate"), rate],
             [
                 _("Activation f"),
                 *book.inputs["activation"].cells,
-                Cell(_("its number:"), theme.ASIDE),
+                Cell(_("its number:"), aside),
                 picture.net.number,
             ],
         ]
@@ -46,8 +49,7 @@ def draw(spec: Backprop, book: LessonBook) -> None:
         Beside(
             Stack(
                 controls,
-                Gap(),
-                picture.diagram(rows=14, width=500),
+                picture.diagram(rows=16, width=500),
                 prompts(
                     _("Show steps 1 to 4. Why is the gradient 0 where an input is 0?"),
                     _("Show step {last}, the last. Why is δ so small?").format(last=count * spec.epochs),

@@ -4,7 +4,23 @@ from excel_nn.lessons.perceptron.spec import Perceptron
 from excel_nn.lessons.perceptron.training import Training
 from excel_nn.lessons.perceptron.verdict import verdict
 from excel_nn.locales import _
-from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, Rule, Series, Stack, Text, phrase, theme
+from excel_nn.sheet import (
+    Axis,
+    Beside,
+    Block,
+    Cell,
+    Cells,
+    Chart,
+    Expr,
+    Gap,
+    Grid,
+    Rule,
+    Series,
+    Stack,
+    Text,
+    phrase,
+    theme,
+)
 from excel_nn.sheet.functions import IF, INDEX, ISTEXT, MIN, SUMPRODUCT
 from excel_nn.sheet.layout import headers
 from excel_nn.teaching.page import LessonBook, end_of_samples, legend, note, prompts, section
@@ -70,7 +86,9 @@ class PerceptronSheets:
                 spec.task(self.controls, self.names),
                 section(_("2. How to learn"), self._settings()),
                 self._prompts(),
-                width=400,
+                Gap(),
+                legend(),
+                width=440,
             ),
             Stack(
                 section(_("3. One step: guess, compare, correct"), self._one_step()),
@@ -81,7 +99,7 @@ class PerceptronSheets:
                 self._outcome(),
                 self._trained_weights(),
                 answers,
-                self._boundary(rows=11, width=420),
+                self._boundary(rows=10, width=500),
             ),
         )
 
@@ -150,8 +168,8 @@ class PerceptronSheets:
             epoch=INDEX(training.step_epochs, shown),
             sample=INDEX(self.names, INDEX(training.step_samples, shown)),
         )
-        field = Grid([[_("Step no."), shown, self.book.composed(where, theme.OVERFLOW)]])
-        return Stack(field, step.picture(self.titles, new_weights))
+        place = Text(self.book.composed(where, theme.NOTE))
+        return Stack(Grid.fields(self.book.field("shown_step")), place, step.picture(self.titles, new_weights))
 
     def _unknown_sample(self) -> tuple[list[Block], list[tuple[str, Cells]]]:
         """The form for a new sample, and its rows among the workings."""

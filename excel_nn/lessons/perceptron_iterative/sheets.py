@@ -5,7 +5,7 @@ from excel_nn.locales import _
 from excel_nn.sheet import Beside, Cell, Cells, Expr, Gap, Grid, Rule, Stack, Text, theme
 from excel_nn.sheet.functions import COUNT, IF, INDEX, SUMPRODUCT, SUMXMY2
 from excel_nn.sheet.rules import Switch
-from excel_nn.teaching.page import LessonBook, note, prompts, section
+from excel_nn.teaching.page import LessonBook, legend, note, prompts, section
 from excel_nn.teaching.perceptron.boundary import decision_line, plane, wanted_names
 from excel_nn.teaching.perceptron.neuron import WEIGHT, Answers, Step
 from excel_nn.tensor import tensor, vector
@@ -42,7 +42,8 @@ def draw(spec: PerceptronIterative, book: LessonBook) -> None:
                 Text(_("3. Take a step"), theme.HEADING),
                 Grid.fields(*map(book.field, ["sample_number", "clock", "reset"]), (_("Steps taken"), steps)),
                 Text(book.name("verdict", book.composed(advice, theme.VERDICT))),
-                width=390,
+                legend(),
+                width=400,
             ),
             Stack(
                 section(_("4. The step: guess, compare, correct"), step.picture(titles, new_weights)),
@@ -59,7 +60,7 @@ def draw(spec: PerceptronIterative, book: LessonBook) -> None:
             Stack(
                 Text(_("5. What it has learned so far"), theme.HEADING),
                 Grid.table((spec.kind(), spec.names()), *answers.columns()),
-                decision_line(book, controls, [*weights], controls.threshold, axes, wanted_names(), rows=11, width=480),
+                decision_line(book, controls, [*weights], controls.threshold, axes, wanted_names(), rows=11, width=520),
                 prompts(
                     _("Stay on one sample that is wrong. How many steps does it take to put right?"),
                     _("Reset, and set the rate to 0.5. How many steps now?"),

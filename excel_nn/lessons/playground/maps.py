@@ -50,7 +50,7 @@ class Maps:
             *workings,
         )
         series = [
-            *(replace(each, size=8) for each in scatter.series),
+            *(replace(each, size=7) for each in scatter.series),
             Series.through(_("Border"), border, theme.INK, line=2.5),
             Series.through(_("A hidden node's Σ = 0"), lines, theme.ACTIVITY.high, line=0.75),
             *(
@@ -58,9 +58,7 @@ class Maps:
                 for side, tint in zip(sides, theme.CLASS_TINTS, strict=False)
             ),
         ]
-        return SquareChart(
-            _("The points, and the border between the answers"), series, *axes, rows=rows, width=width, legend=True
-        )
+        return SquareChart(_("The points and the border"), series, *axes, rows=rows, width=width, legend=True)
 
     def hidden_nodes(self) -> list[Block]:
         """Every second place is enough for these."""

@@ -12,7 +12,7 @@ from excel_nn.sheet.layout import Column, headers
 from excel_nn.teaching.multilayer.descent import Descent
 from excel_nn.teaching.multilayer.passes import OUTPUT, Forward, predicted_class, sturdy_loss
 from excel_nn.teaching.multilayer.spec import RATE
-from excel_nn.teaching.page import LessonBook, counting, note, prompts, section
+from excel_nn.teaching.page import LessonBook, counting, legend, note, prompts, section
 from excel_nn.tensor import Tensor, join, per_cell, tensor, vector
 
 _MAPS_IN_FRONT, _MAPS_IN_A_ROW = 4, 5
@@ -70,7 +70,7 @@ class PlaygroundSheets:
             Series(_("Test"), self.steps, self.test_losses, theme.GREEN, line=1.5, marker="circle", size=5),
         ]
         axes = Axis(_("Steps"), 0, self.spec.steps), Axis(_("Loss"), 0)
-        return Chart(_("Mean loss"), curves, *axes, rows=10, width=370, legend=True)
+        return Chart(_("Mean loss"), curves, *axes, rows=10, width=400, legend=True)
 
     def draw(self) -> None:
         book, points, steps = self.book, self.points, self.spec.steps
@@ -91,9 +91,10 @@ class PlaygroundSheets:
                     self._accuracy(),
                     Text(self.descent.warning(book, self.losses, theme.NOTE)),
                     self._loss_chart(),
+                    legend(),
                 ),
                 Stack(
-                    self.maps.chart(points, rows=18, width=470),
+                    self.maps.chart(points, rows=19, width=470),
                     prompts(
                         _("Show steps 0, 50, 200 and {steps}. How does the border bend?").format(steps=steps),
                         _("Try ReLU. Why is the border made of straight pieces?"),

@@ -72,7 +72,7 @@ class TrainersSheets:
                 Stack(
                     section(_("1. The task: answer t"), Grid.table((INPUT_NAMES, self.samples), ("t", self.targets))),
                     legend(),
-                    width=210,
+                    width=240,
                 ),
                 Stack(
                     section(_("2. The network"), Grid.fields(book.field("activation"))),
