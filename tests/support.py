@@ -16,6 +16,7 @@ from excel_nn.engines.formualizer.engine import FormualizerEngine
 from excel_nn.engines.libreoffice.installation import bridge_environment
 from excel_nn.engines.libreoffice.link import installation
 from excel_nn.lessons import practice_of
+from excel_nn.locales import speaking
 from excel_nn.making.assembly import draw_lesson
 from excel_nn.making.specs import recorded_lesson
 from excel_nn.sheet import Book, Sheet
@@ -112,7 +113,7 @@ def change_inputs(book, seed):
         else:
             nudged = values * rng.uniform(0.7, 1.4, values.shape) + rng.uniform(0, 0.1, values.shape)
             changed = nudged.round(3).clip(rule.low, rule.high)
-        book.set(name, with_gaps(changed))
+        book.set(name, list(map(rule.word_for, with_gaps(changed))))
 
 
 def opened(engine, path, **inputs):
@@ -138,7 +139,8 @@ def drawing_of(package):
     record = read_record(package)
     if (key := repr(record[:2])) not in _drawings:
         lesson = recorded_lesson(record, package.label)
-        _drawings[key] = lesson, draw_lesson(record.template, lesson), practice_of(record.template, lesson)
+        with speaking(lesson.lang):
+            _drawings[key] = lesson, draw_lesson(record.template, lesson), practice_of(record.template, lesson)
     return _drawings[key]
 
 

@@ -19,7 +19,8 @@ _OTHER_PARTS = {"comments": r"xl/.*comments?\d*\.xml", "pictures": r"xl/media/.*
 _NAMESPACES = {"m": MAIN[1:-1]}
 # Applications also write these elements empty or switched off.
 _SHEET_FEATURES = {
-    "a print header or footer": "m:headerFooter/*[normalize-space()]",
+    # Our own footer numbers the pages.
+    "a print header or footer": "m:headerFooter/*[normalize-space()][not(contains(., '&P / &N'))]",
     "protection": "m:sheetProtection[@sheet='1' or @sheet='true']",
     "a filter": "m:autoFilter",
     "tables": "m:tableParts/*",
@@ -75,21 +76,29 @@ def additions(package: Package, original: Original, rebuilt: Package) -> Iterato
     yield from (
         what for what, part in _OTHER_PARTS.items() if any(map(re.compile(part, re.I).fullmatch, package.parts))
     )
-    yield from _beside_the_cells(package)
+    yield from _beside_the_cells(package, rebuilt)
     if empty := sorted(package.sheets.keys() - {cell.sheet for cell in filled} - rebuilt.sheets.keys()):
         yield f"empty sheets: {', '.join(map(repr, empty))}"
     if not is_sealed(package):
         yield "any change to formats, layout, charts, validation, page setup or the names of sheets"
 
 
-def _beside_the_cells(package: Package) -> Iterator[str]:
-    """We write none of these, so whichever is there was added."""
+def _print_ranges(package: Package) -> dict[tuple[str, str], str]:
+    return {
+        key: text.rpartition("!")[2] for key, text in package.definitions.items() if key[1] in _PRINT_NAMES.values()
+    }
+
+
+def _beside_the_cells(package: Package, rebuilt: Package) -> Iterator[str]:
+    """What we do not write, or not so."""
+    ours = set(_print_ranges(rebuilt).values())
+    printed = {key for key, cells in _print_ranges(package).items() if cells not in ours}
     for sheet, part in package.sheets.items():
         root = package.xml(part)
         links = (Area.parse(link.get("ref", ""), sheet) for link in root.iterfind(f"{MAIN}hyperlinks/*"))
         yield from _listed("hyperlinks", filter(None, links))
         found = [what for what, path in _SHEET_FEATURES.items() if root.xpath(path, namespaces=_NAMESPACES)]
-        found += (what for what, name in _PRINT_NAMES.items() if (sheet, name) in package.definitions)
+        found += (what for what, name in _PRINT_NAMES.items() if (sheet, name) in printed)
         drawings = map(package.xml, package.linked("drawing", part).values())
         found += ["shapes or text boxes"] * any(drawing.find(".//{*}sp") is not None for drawing in drawings)
         yield from (f"{what} on '{sheet}'" for what in found)

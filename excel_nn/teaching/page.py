@@ -116,10 +116,13 @@ class LessonBook(Book):
         self.tuck_away(Grid.table((entry.label, picked)))
         return picked
 
-    def require_finite(self, name: str, results: Iterable[Reference], advice: str) -> None:
+    def require_of(self, name: str, condition: Expr, advice: str) -> None:
         """Plain formulas have no clamp, so an input that makes them overflow is unusable."""
-        listed = list(results)
-        self.require(f"{self.inputs[name].label} ({name})", COUNT(*listed).equals(sum(map(len, listed))), advice)
+        self.require(f"{self.inputs[name].label} ({name})", condition, advice)
+
+    def require_finite(self, name: str, results: Reference, advice: str) -> None:
+        """Not for cells that a pupil may retype: a slip there would be blamed on the input."""
+        self.require_of(name, COUNT(results).equals(len(results)), advice)
 
     def draw_tucked_away(self) -> None:
         if blocks := [*self.tucked_away, *([Grid(Cells.column(self.messages).rows)] if self.messages else [])]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from excel_nn.reference import Floats
 from excel_nn.reference import activations as reference
 from excel_nn.sheet import Cell, Expr
-from excel_nn.sheet.functions import CHOOSE, EXP, MAX, MIN, TANH
+from excel_nn.sheet.formula import Reference
+from excel_nn.sheet.functions import CHOOSE, COUNTIF, EXP, MAX, MIN, TANH
 from excel_nn.tensor import elementwise
 from excel_nn.tensor.core import Tensor, Tensorial, mapped, tensor
 
@@ -21,6 +22,10 @@ def sigmoid_formula(signal: Expr, height: Expr | float = 1) -> Expr:
 def clamped_sigmoid_formula(signal: Expr, height: Expr | float = 1) -> Expr:
     """For tools and workings, where no input may make it overflow."""
     return height / (1 + EXP(MIN(-signal, _LARGEST_EXPONENT)))
+
+
+def sigmoid_can_take(sums: Reference) -> Expr:
+    return COUNTIF(sums, "<-709").equals(0)
 
 
 def clamped(sums: Tensorial) -> Tensor:

@@ -20,8 +20,11 @@ RELEASED = ROOT / "tests" / "released"
 
 def assert_same_results(old, new):
     before, after = quickly(old), quickly(new)
-    for name in before.package.names.keys() - {"excel_nn_record", "excel_nn_blueprint"}:
-        pairs = zip(before.values(name), after.values(name), strict=True)
+    inputs = read_record(after.package).blueprint.inputs
+    # The status line may be reworded; its code is compared.
+    for name in before.package.names.keys() - {"excel_nn_record", "excel_nn_blueprint", "self_check"}:
+        was = map(inputs[name].rule.word_for, before.values(name)) if name in inputs else before.values(name)
+        pairs = zip(was, after.values(name), strict=True)
         assert all(same(a, b, [1e3]) for a, b in pairs), name
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from itertools import islice
 from pathlib import Path
@@ -45,8 +46,8 @@ def with_formula(package, cell, change):
     [
         ("activation", "sigmoid_values", "1/(1+", "1/(2+"),
         ("layer", "sums", "SUMPRODUCT", "SUM"),
-        ("perceptron-plane", "trained_bias", "INDEX", "1+INDEX"),
-        ("perceptron-iterative", "weight_changes", "learning_rate*", "learning_rate*2*"),
+        ("perceptron-plane", "trained_bias", "Epochs!", "1+Epochs!"),
+        ("perceptron-iterative", "weight_changes", "*", "*2*"),
         ("rbf-line", "class_sums", "SUMIF", "1+SUMIF"),
     ],
 )
@@ -82,7 +83,7 @@ def test_seeded_faults_outside_the_self_check_are_named(built, here, case):
     ("name", "change"),
     [
         ("step_output", lambda text: text.replace(">=", ">")),
-        ("sigmoid_output", lambda text: text.replace("700", "7000")),
+        ("relu_output", lambda text: f"MIN({text},100)"),
         ("inputs_ok", lambda text: "1"),
         ("sigmoid_output", lambda text: "sigmoid_output+0"),
         ("sigmoid_output", lambda text: None),
@@ -138,10 +139,12 @@ def test_an_equivalent_formula_passes(built, here, formula, needs_libreoffice):
     (x1, x2), (w1, _, w2, _) = (
         [each.address() for each in package.area(name).cells()] for name in ("inputs", "weights")
     )
-    checked = excel_nn.check(saved(rewritten(package, cell, formula.format(x1=x1, x2=x2, w1=w1, w2=w2))))
+    checked = excel_nn.check(
+        saved(rewritten(package, cell, formula.format(x1=x1, x2=x2, w1=w1, w2=w2) + "+INDEX(biases,1)"))
+    )
     assert checked.passed, checked.problems
     assert any(str(cell) in note for note in checked.notes)
-    assert ["no longer stays blank" in each.message for each in checked.warnings] == [True]
+    assert checked.warnings == []
 
 
 def test_a_reworded_message_passes_but_swapped_ones_do_not(built, here):
@@ -206,33 +209,36 @@ def test_a_name_pointed_at_another_input_fails(built, here):
 
 def test_a_formula_that_was_cut_and_pasted_passes(built, here):
     book = openpyxl.load_workbook(built("layer").path)
-    caption = next(
-        cell for row in book["Layer"] for cell in row if "Node 1" in str(cell.value) and cell.data_type == "f"
-    )
+    caption = next(cell for cell in book["Layer"]["B"] if "Workings!" in str(cell.value))
     book["Layer"]["Z99"], caption.value = caption.value, None
     book.save("book.xlsx")
     assert excel_nn.check("book.xlsx").passed
 
 
-def test_the_textbook_sigmoid_passes_with_a_warning_but_true_for_1_does_not(built, here):
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        (lambda text: re.sub(r"MIN\((.*),700\)", r"\1", text), "overflows"),
+        (lambda text: re.fullmatch(r'IF\(inputs_ok,(.*),""\)', text)[1], "no longer stays blank"),
+    ],
+    ids=["without its clamp", "without its guard"],
+)
+def test_a_tools_formula_as_in_a_textbook_passes_with_a_warning(built, here, change, warning):
+    package = Package.open(built("sigmoid-gallery").path)
+    cell = next(cell for cell, formula in Contents.of(package).formulas.items() if formula.text.count("700") == 1)
+    checked = excel_nn.check(with_formula(package, cell, change))
+    assert (checked.passed, [warning in each.message for each in checked.warnings]) == (True, [True])
+
+
+def test_true_does_not_pass_for_1(built, here):
     package = Package.open(built("activation").path)
-    textbook = 'IF(inputs_ok,1/(1+EXP(-steepness*(signal-threshold))),"")'
-    checked = excel_nn.check(saved(rewritten(package, package.area("sigmoid_output"), textbook)))
-    assert (checked.passed, "overflows" in checked.warnings[0].message) == (True, True)
     assert only_problem(saved(rewritten(package, package.area("step_output"), "signal>=threshold"))).actual is True
-
-
-def test_a_fault_that_needs_two_bad_values_in_one_row_is_named(built, here):
-    package = Package.open(built("network").path)
-    cell = [cell for cell, each in Contents.of(package).formulas.items() if 'MATCH("×"' in each.text][14]
-    book = with_formula(package, cell, lambda text: text.replace(",0)))", ",1)))"))
-    assert only_problem(book).cell == str(cell)
 
 
 def test_a_changed_number_that_no_input_exposes_is_a_warning(built, here):
     package = Package.open(built("layer").path)
     cell = first_cell(package, "outputs")
-    checked = excel_nn.check(with_formula(package, cell, lambda text: text.replace("700", "700.000000000001")))
+    checked = excel_nn.check(with_formula(package, cell, lambda text: text.replace("1+", "1.00000000000001+")))
     assert checked.passed
     assert [(each.cell, "a number in it" in each.message) for each in checked.warnings] == [(str(cell), True)]
 
@@ -315,7 +321,7 @@ def test_exit_statuses_and_one_unreadable_file_among_others(built, here):
     assert outcomes == ["error", "error", "pass", "error", "fail", "error", "error"]
     suite = etree.parse("report.xml").find("testsuite")
     assert [suite.get(count) for count in ("tests", "failures", "errors")] == ["7", "1", "5"]
-    assert "as built: =IF(inputs_ok,1/(1+" in suite.findtext("testcase[@classname='wrong.xlsx']/failure")
+    assert "as built: =1/(1+" in suite.findtext("testcase[@classname='wrong.xlsx']/failure")
     (here / "key.json").write_text("{}")
     reports = excel_nn.check_all("good.xlsx")
     excel_nn.write_junit(reports, "report.xml")

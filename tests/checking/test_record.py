@@ -59,7 +59,7 @@ def test_the_record_gives_back_every_formula_and_is_small(built, case):
         ("excel_nn_blueprint", lambda text: text[:-8]),
         ("excel_nn_blueprint", lambda text: None),
         ("excel_nn_record", lambda text: text.replace("1.1", "1.2")),
-        ("excel_nn_record", lambda text: text.replace('"format":3', '"format":2')),
+        ("excel_nn_record", lambda text: text.replace('"format":4', '"format":2')),
     ],
     ids=["a letter", "cut short", "cleared", "another spec", "passed off as older"],
 )
@@ -104,7 +104,7 @@ def test_an_older_format_with_inserted_rows_passes(here, libreoffice):
 
 def test_a_chart_of_the_wrong_column_fails_even_with_a_true_cache(built, here):
     package = Package.open(built("activation").path)
-    right, wrong = (package.area(name) for name in ("sigmoid_values", "step_values"))
+    right, wrong = (plot.series[0].y for plot in read_record(package).blueprint.plots[1:])
     part = "xl/charts/chart2.xml"
     assert found(calculated(with_text(package, part, right.absolute().encode(), wrong.absolute().encode()))) == [
         ("chart", str(right))
@@ -123,7 +123,7 @@ def test_manual_calculation_fails(built, here):
 
 
 @pytest.mark.parametrize(
-    ("case", "one", "other"), [("network", "apple", "pear"), ("network", "width, cm", "mass, g"), ("rbf", "x1", "x2")]
+    ("case", "one", "other"), [("network", "apple", "pear"), ("network", "width, cm", "mass, g"), ("rbf", "x₁", "x₂")]
 )
 def test_swapped_headings_fail_and_reworded_ones_pass(built, here, case, one, other):
     package = Package.open(built(case).path)
@@ -165,9 +165,9 @@ def test_decimals_of_number_formats():
         ("activation", "Values", "Columns", 1, 2),
         ("activation", "Values", "Columns", 3, 4),
         ("activation", "Activation", "Rows", 5, 6),
-        ("layer", "Chart data", "Rows", 6, 7),
-        ("layer", "Chart data", "Rows", 17, 19),
-        ("layer", "Chart data", "Columns", 3, 4),
+        ("layer", "Workings", "Rows", 6, 7),
+        ("layer", "Workings", "Rows", 17, 19),
+        ("layer", "Workings", "Columns", 3, 4),
     ],
 )
 def test_hidden_rows_and_columns_pass(built, here, libreoffice, case, sheet, lines, first, last):
@@ -178,7 +178,7 @@ def test_hidden_rows_and_columns_pass(built, here, libreoffice, case, sheet, lin
 def test_a_false_chart_cache_fails_beyond_hidden_rows(built, here, libreoffice):
     script = "for n in range(20, 60): book.Sheets['Values'].Rows.getByIndex(n).IsVisible = False"
     package = edited_in(libreoffice, Package.open(built("activation").path), script)
-    (part,) = (name for name, content in package.parts.items() if "charts/" in name and b">5.9<" in content)
+    part = min(name for name, content in package.parts.items() if "charts/" in name and b">5.9<" in content)
     assert found(with_text(package, part, b">5.9<", b">7<")) == [("chart", "Values!B125")]
     # Stored afresh, the copy has the hidden rows again.
     assert found(calculated(package)) == []
@@ -217,7 +217,7 @@ def test_libreoffice_names_a_sheet_that_it_lacks(built, libreoffice):
 
 
 @pytest.mark.parametrize("spelled", [str.upper, " {}\xa0".format, lambda text: text.title().replace(" ", "  ")])
-@pytest.mark.parametrize(("case", "one", "other"), [("network", "width, cm", "mass, g"), ("rbf", "x1", "x2")])
+@pytest.mark.parametrize(("case", "one", "other"), [("network", "width, cm", "mass, g"), ("rbf", "x₁", "x₂")])
 def test_swapped_headings_fail_in_any_case_and_spacing(built, here, case, one, other, spelled):
     package = Package.open(built(case).path)
     contents = Contents.of(package)

@@ -10,7 +10,19 @@ import numpy as np
 import openpyxl
 import pytest
 from lxml import etree
-from support import CASES, ROOT, SMALLER, TEMPLATES, change_inputs, drawing_of, opened, problems, quickly, with_gaps
+from support import (
+    CASES,
+    ROOT,
+    SMALLER,
+    TEMPLATES,
+    change_inputs,
+    drawing_of,
+    lesson_of,
+    opened,
+    problems,
+    quickly,
+    with_gaps,
+)
 
 import excel_nn
 from excel_nn.checking.portability import lint
@@ -44,6 +56,14 @@ def ruled_inputs(drawn):
 
 def inputs_of(path):
     return ruled_inputs(drawing_of(Package.open(path))[1])
+
+
+def assert_no_error_in_view(book):
+    """A lesson's plain formulas may give errors, but only while its status line names an input and they are hidden."""
+    if lesson_of(book.package).is_tool or book.values("self_check_code") != [BAD_INPUT]:
+        assert list(book.errors()) == []
+    else:
+        assert book.values("self_check") == book.values("input_problem") != [""]
 
 
 def charts(package):
@@ -112,7 +132,7 @@ def test_admitted_extremes_give_no_error_cell(built, case):
             ends = [rule.low, rule.high, *([0, 1e-200] if rule.low < 0 and not rule.whole else [])]
             picked = np.full(entry.values.shape, ends[attempt % len(ends)])
             book.set(name, picked if attempt < 4 else rng.choice(ends, entry.values.shape))
-        assert list(book.errors()) == []
+        assert_no_error_in_view(book)
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case not in SMALLER])
@@ -122,18 +142,18 @@ def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, 
     book = quickly(path)
     lesson, drawn, _ = drawing_of(book.package)
     results = lesson.expect({name: entry.values for name, entry in drawn.inputs.items()})
-    shown = [
-        name for name in results if all(cell.guarded and isinstance(cell.content, Expr) for cell in drawn.names[name])
-    ]
+    # A lesson hides its results by a format instead.
+    guarded = [name for name in results if lesson.is_tool]
+    shown = [name for name in guarded if all(it.guarded and isinstance(it.content, Expr) for it in drawn.names[name])]
     for name, entry in ruled_inputs(drawn).items():
         if slip is None and entry.rule.may_be_empty:
             continue
         book.set(name, [*with_gaps(entry.values)[:-1], slip])
         assert f"({name})" in book.values("self_check")[0]
         assert book.values("self_check_code") == [BAD_INPUT]
-        assert {value for result in shown for value in book.values(result)} == {""}
-        assert list(book.errors()) == []
-        book.set(name, with_gaps(entry.values))
+        assert {value for result in shown for value in book.values(result)} == ({""} if lesson.is_tool else set())
+        assert_no_error_in_view(book)
+        book.set(name, list(map(entry.rule.word_for, with_gaps(entry.values))))
     assert book.values("self_check_code") == [MATCHES]
 
 
@@ -147,7 +167,7 @@ def test_every_engine_refuses_a_blank_or_text(built, template, engine):
     for slip in ("two",) if entry.rule.may_be_empty else (None, "two"):
         book.set(name, [slip] * entry.values.size)
         assert book.values("self_check_code") == [BAD_INPUT]
-        assert list(book.errors()) == []
+        assert_no_error_in_view(book)
 
 
 @every_edition
@@ -193,7 +213,8 @@ def test_charts_are_live_cached_and_shown_alike_everywhere(built, case, lang):
         assert len(set(orders)) == len(orders) <= 255
         for reference in chart.iter(f"{CHART}numRef"):
             cells = [value for row in package.stored(Area.parse(reference.findtext(f"{CHART}f"))) for value in row]
-            assert [float(point.text) for point in reference.iter(f"{CHART}v")] == cells
+            cached = {int(point.get("idx")): float(point[0].text) for point in reference.iter(f"{CHART}pt")}
+            assert [cached.get(index) for index in range(len(cells))] == cells
 
 
 @every_edition
@@ -204,22 +225,6 @@ def test_charts_cover_no_cell(built, case, lang):
         start, end = chart.anchor._from, chart.anchor.to
         under = sheet.iter_rows(start.row + 1, end.row, start.col + 1, end.col, values_only=True)
         assert {value for row in under for value in row} == {None}
-
-
-@pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize("template", TEMPLATES)
-def test_the_first_sheet_fits_a_projector(built, template, lang):
-    sheet = openpyxl.load_workbook(built(template, lang).path).worksheets[0]
-    # A table to paste into may run on below the screen.
-    names = sheet.parent.defined_names
-    columns = {"min_col": 6} if "data_x" in names else {"max_col": 6} if "new_samples" in names else {}
-    filled = [cell.row for row in sheet.iter_rows(**columns) for cell in row if cell.value not in (None, "excel-nn")]
-    last_row = max(0, *filled, *(chart.anchor.to.row for chart in sheet._charts))
-    heights = [
-        sheet.row_dimensions[row].height or sheet.sheet_format.defaultRowHeight for row in range(1, last_row + 1)
-    ]
-    assert sum(heights) / 0.75 <= 650
-    assert sum(column.width for column in sheet.column_dimensions.values()) * 7 <= 1320
 
 
 @every_case

@@ -198,3 +198,8 @@ def test_a_slip_of_the_keyboard_loses_no_training(built):
     for name, value in [("clock", 0), ("threshold", "one"), ("clock", 1), ("clock", 0), ("threshold", 1)]:
         book.set(name, value)
     assert book.values("current_weights") == pytest.approx([0.1, 0.1])
+
+
+def test_a_sum_that_equals_a_threshold_of_many_decimals_reaches_it(built):
+    book = quickly(built("perceptron").path, learning_rate=1 / 3, threshold=1 / 3, targets=[0, 0, 1, 1])
+    assert book.values("epochs_needed") + book.values("trained_weights") == pytest.approx([2, 1 / 3, 0])

@@ -59,7 +59,7 @@ def test_a_feature_retyped_as_a_constant_is_ignored(built, engine, wobble):
 def test_a_point_with_no_direction_gets_a_message(built):
     book = quickly(built("rbf").path, unknown_sample=[0, 0])
     assert "all zeros" in book.values("self_check")[0]
-    assert book.values("predicted_class") == [""]
+    assert book.values("inputs_ok") == [0]
 
 
 def test_the_map_shows_what_typing_that_point_would_give(built):
@@ -130,3 +130,18 @@ def test_many_features_and_classes(tmp_path):
     samples = np.repeat(centres, 3, axis=0) + rng.normal(size=(90, 60))
     keys = {"samples": samples, "classes": np.repeat(range(101, 131), 3), "unknown_sample": centres[17]}
     assert quickly(excel_nn.build("rbf", tmp_path, scaling="standard", **keys).path).values("predicted_class") == [118]
+
+
+def test_the_switch_lets_the_nearest_sample_vote_loudest(built):
+    book = quickly(built("rbf").path)
+    samples = np.reshape(book.values("samples"), (-1, 2))
+
+    def loudest():
+        return samples[np.argmax(book.values("activations"))].tolist()
+
+    assert loudest() == [7, 5]
+    book.set("comparison", "distance")
+    assert loudest() == [5, 2.5]
+    book.set("distance_sigma", 0.001)
+    book.set("unknown_sample", [0.5, 60])
+    assert (book.values("class_sums"), book.values("predicted_class")) == ([0, 0, 0], [3])

@@ -114,7 +114,7 @@ def test_rows_pasted_past_the_end_are_not_dropped_in_silence(built, template):
 @both
 def test_a_moved_cell_is_noticed(built, template, tmp_path):
     book = openpyxl.load_workbook(built(template).path)
-    book["Workings"]["B6"] = book["Workings"]["B6"].value.replace("B7", "B300")
+    book["Rows used"]["B6"] = book["Rows used"]["B6"].value.replace("B7", "B300")
     book.save(tmp_path / "moved.xlsx")
     assert "inserted or moved" in quickly(tmp_path / "moved.xlsx").values("self_check")[0]
 

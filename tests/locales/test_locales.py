@@ -65,6 +65,7 @@ def test_no_english_word_is_left_on_a_visible_sheet(built, template, lang):
     allowed = {
         "EXP",
         "TANH",
+        "RMSE",
         "XOR",
         "RBF",
         "NumPy",

@@ -6,7 +6,7 @@ from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, 
 from excel_nn.sheet.functions import IF
 from excel_nn.teaching.page import LessonBook, legend, note, prompts, section
 from excel_nn.tensor import clamped, relu, sigmoid, tanh, vector
-from excel_nn.tensor.activations import sigmoid_formula
+from excel_nn.tensor.activations import sigmoid_can_take, sigmoid_formula
 
 _CHART_ROWS, _CHART_WIDTH = 13, 290
 
@@ -24,7 +24,7 @@ def draw(spec: Activation, book: LessonBook) -> None:
     }
     for name, cell in outputs.items():
         book.name(f"{name}_output", cell)
-    book.require_finite("steepness", [outputs["sigmoid"]], _("z is below −709, where EXP overflows. Make k smaller."))
+    book.require_of("steepness", sigmoid_can_take(z), _("z is below −709, where EXP overflows. Make k smaller."))
     equations = [
         _("Step: y = IF(x ≥ θ, 1, 0)"),
         _("Sigmoid: y = 1 / (1 + EXP(−z))"),

@@ -20,10 +20,10 @@ class Nudging:
     def __init__(self, book: LessonBook, net: PlainNet, weights: Tensor, sample: Tensor, gradients: Tensor) -> None:
         self.book, self.net, count = book, net, len(weights)
         self._nudge = tensor(Cell(NUDGE, theme.NUMBER.digits(5)))
-        self._weights, self._sample = weights.kept(WEIGHT.digits(5)), sample.kept()
+        self.weights, self._sample = weights.kept(WEIGHT.digits(5)), sample.kept()
         is_nudged = np.broadcast_to(np.eye(count, dtype=bool)[:, np.newaxis], (count, 2, count))
-        moved = join([(self._weights + self._nudge)[None], (self._weights - self._nudge)[None]], axis=0)
-        nudged = tensor(is_nudged).where(moved, self._weights).kept(WEIGHT.digits(5))
+        moved = join([(self.weights + self._nudge)[None], (self.weights - self._nudge)[None]], axis=0)
+        nudged = tensor(is_nudged).where(moved, self.weights).kept(WEIGHT.digits(5))
         for cell in nudged[is_nudged].row():
             cell.look = theme.CORRECTION.digits(5)
         forward = Forward(net, nudged, self._sample[None, :-1])
@@ -37,7 +37,7 @@ class Nudging:
         names, passes = self.net.weight_names, self._passes.grid().rows
         rows: list[list[Item]] = [
             [None, *headers([_("By nudging"), _("By δ"), *names, *self.net.forward_names(), "y", _("Loss")])],
-            [_("Old"), None, None, *self._weights.row()],
+            [_("Old"), None, None, *self.weights.row()],
         ]
         both = zip(names, self.slopes.row(), self._gradients.row(), passes[::2], passes[1::2], strict=True)
         for name, slope, gradient, above, below in both:

@@ -3,8 +3,8 @@
 from excel_nn.lessons.backprop.nudging import Nudging
 from excel_nn.locales import _
 from excel_nn.reference.trainers import RUNAWAY
-from excel_nn.sheet import Block, Cell, Cells, Grid, Stack, Text, theme
-from excel_nn.sheet.functions import INDEX, SUMSQ
+from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Stack, Text, theme
+from excel_nn.sheet.functions import ABS, INDEX, SUMSQ
 from excel_nn.sheet.layout import Item, headers
 from excel_nn.teaching.diagram import Captions, NetworkDiagram
 from excel_nn.teaching.multilayer.descent import Descent
@@ -21,6 +21,8 @@ from excel_nn.teaching.multilayer.passes import (
 from excel_nn.teaching.multilayer.picked import Picker, overflow_advice
 from excel_nn.teaching.page import LessonBook, note, section
 from excel_nn.tensor import tensor
+
+_AGREEMENT = 1e-6
 
 
 class Picture:
@@ -42,8 +44,14 @@ class Picture:
         self.new = book.name("new_weights", updated(old, tensor(rate), gradients).kept(WEIGHT).column())
         self.nudging = Nudging(book, picker.plain(), weights, sample, gradients)
         self.numeric = book.name("numeric_gradients", self.nudging.slopes.kept(theme.INDEX.digits(3)).column())
-        book.require_finite("learning_rate", [self.loss, self.numeric], overflow_advice())
-        book.require(f"{_('Learning rate')} (learning_rate)", SUMSQ(self.old) <= RUNAWAY, overflow_advice())
+        book.require_finite("learning_rate", self.numeric, overflow_advice())
+        book.require_of("learning_rate", SUMSQ(self.nudging.weights.row()) <= RUNAWAY, overflow_advice())
+
+        def disagrees(index: int) -> Expr:
+            gradient = self.gradients[index]
+            return ABS(gradient - self.numeric[index]) > _AGREEMENT * (1 + ABS(gradient))
+
+        book.highlight(self.numeric, disagrees, theme.BAD)
 
     def diagram(self, rows: int, width: int) -> Block:
         forward, backward = self.forward, self.backward

@@ -1,6 +1,5 @@
 """The sheets of `backprop`."""
 
-from dataclasses import replace
 
 from excel_nn.lessons.backprop.picture import Picture
 from excel_nn.lessons.backprop.spec import Backprop
@@ -26,15 +25,14 @@ def draw(spec: Backprop, book: LessonBook) -> None:
     in_turn = tensor(Cells.column(list(range(1, count + 1)) * spec.epochs, theme.INDEX))
     descent = Descent(picker, start, rate, [*samples.columns, targets], in_turn)
     picture = Picture(book, picker, descent, shown_step, rate)
-    aside = replace(theme.ASIDE, align="right")
     controls = Grid(
         [
-            [_("Step shown"), shown_step, Cell(_("its sample:"), aside), picture.sample_number],
+            [_("Step shown"), shown_step, Cell(_("its sample:"), theme.BESIDE), picture.sample_number],
             [_("Learning rate"), rate],
             [
                 _("Activation f"),
                 *book.inputs["activation"].cells,
-                Cell(_("its number:"), aside),
+                Cell(_("its number:"), theme.BESIDE),
                 picture.net.number,
             ],
         ]

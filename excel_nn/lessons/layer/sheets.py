@@ -10,6 +10,7 @@ from excel_nn.teaching.diagram import Captions, NetworkDiagram
 from excel_nn.teaching.layers import Dense
 from excel_nn.teaching.page import LessonBook, legend, note, prompts, section
 from excel_nn.tensor import Tensor, sigmoid, tensor, vector
+from excel_nn.tensor.activations import sigmoid_can_take
 
 _MOST_SPELLED_OUT = 4
 _MOST_NODES_BESIDE_DIAGRAM = 6
@@ -25,6 +26,8 @@ def draw(spec: Layer, book: LessonBook) -> None:
         sums, outputs = (each.row() for each in sigmoid_layer(vector(incoming), tensor(weights), vector(biases)))
         book.name(names[2], sums)
         book.name(names[3], outputs)
+        overflow = _("a sum is below −709, where EXP overflows. Use smaller inputs or weights.")
+        book.require_of(names[0], sigmoid_can_take(sums), overflow)
         heading = _("Layer {number}").format(number=depth) if spec.further_layers else _("Multiply, add, squash")
         key = [note(_("The weight Wij, in row i and column j, leads from input i to node j."))] * (depth == 1)
         panels.append(section(heading, *key, _table(incoming, weights, biases, sums, outputs)))
@@ -35,8 +38,6 @@ def draw(spec: Layer, book: LessonBook) -> None:
         all_weights.append(weights)
         captions.append(Captions(_nodes(len(sums)), biases))
         incoming = Cells.column(map(Cell.echo, outputs))
-    overflow = _("a sum is below −709, where EXP overflows. Use smaller inputs or weights.")
-    book.require_finite("inputs", [values[-1]], overflow)
 
     diagram = NetworkDiagram(values, all_weights, rows=15, width=600, captions=captions)
     book.tuck_away(diagram.points)

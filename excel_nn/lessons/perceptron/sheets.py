@@ -138,7 +138,7 @@ class PerceptronSheets:
         )
 
     def _settings(self) -> Block:
-        return Grid.fields(*map(self.book.field, ["learning_rate", "threshold", "use_bias"]))
+        return self.spec.settings(self.book, self.controls, "use_bias")
 
     def _outcome(self) -> Block:
         book = self.book

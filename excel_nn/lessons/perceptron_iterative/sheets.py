@@ -38,7 +38,7 @@ def draw(spec: PerceptronIterative, book: LessonBook) -> None:
         Beside(
             Stack(
                 spec.task(controls, names),
-                section(_("2. How to learn"), Grid.fields(*map(book.field, ["learning_rate", "threshold"]))),
+                section(_("2. How to learn"), spec.settings(book, controls)),
                 Text(_("3. Take a step"), theme.HEADING),
                 Grid.fields(*map(book.field, ["sample_number", "clock", "reset"]), (_("Steps taken"), steps)),
                 Text(book.name("verdict", book.composed(advice, theme.VERDICT))),

@@ -33,7 +33,8 @@ class RbfSheets:
         self.leaders = book.composed(leaders(self.shares), theme.INDEX)
         self.winner = book.name("winner_number", Cell(winner_or_tie(self.shares, self.leaders)))
         answer = IF(self.winner.equals(0), _("Tie"), OFFSET(self.labels, self.winner - 1, 0, 1, 1))
-        self.answer = book.name("predicted_class", Cell(answer, theme.ANSWER))
+        # On somebody's own table other cells may read the answer, so it goes blank while an input is unusable.
+        self.answer = book.name("predicted_class", (Cell if spec.has_switch else book.composed)(answer, theme.ANSWER))
 
     def draw(self) -> None:
         spec, book, neurons = self.spec, self.book, self.neurons

@@ -38,7 +38,7 @@ class TrainersSheets:
             "genetic": genetic_sheet(book, task(compares=True), self.breeding, spec.founders(), spec.fortunes()),
         }
         for name, outcome in zip(["learning_rate", "step_size", "mutation_size"], self.outcomes.values(), strict=True):
-            book.require_finite(name, [outcome.all_losses], overflow_advice())
+            book.require_finite(name, outcome.all_losses, overflow_advice())
 
     def draw(self) -> None:
         book, labels = self.book, [_("Gradient"), _("Random search"), _("Genetic")]

@@ -54,7 +54,7 @@ class Descent:
     def draw(self, book: LessonBook, start: Cells, choosing: list[str], shown: Expr) -> None:
         net = self.net
         book.name("weight_history", self.history)
-        book.require_finite("learning_rate", [book.name("trained_weights", self.weights[-1].row())], overflow_advice())
+        book.require_finite("learning_rate", book.name("trained_weights", self.weights[-1].row()), overflow_advice())
         done = Cells.column(range(len(self.weights)), theme.INDEX)
         book.highlight(done, lambda index: done[index].equals(shown), theme.STANDOUT)
         working = [*choosing, *INPUT_NAMES, "t", *net.forward_names(), *net.backward_names(), _("Rate")]

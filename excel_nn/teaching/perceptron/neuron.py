@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from excel_nn.locales import _
 from excel_nn.reference.perceptron import DECIMALS
@@ -38,7 +38,7 @@ class NeuronLesson(Lesson):
     samples: Samples
     targets: Annotated[list[Annotated[int, obeying(TARGET)]], PER_SAMPLE]
     learning_rate: Annotated[float, obeying(RATE)]
-    threshold: Annotated[float, obeying(THRESHOLD), AfterValidator(lambda value: round(value, DECIMALS))]
+    threshold: Annotated[float, obeying(THRESHOLD)]
     feature_names: FeatureNames = Field(default_factory=list)
     sample_names: Annotated[list[Name], PER_SAMPLE] = Field(default_factory=list)
 
@@ -57,16 +57,18 @@ class NeuronLesson(Lesson):
         return Cells.column(numbered or [f"{number}." for number in range(1, len(self.samples) + 1)], theme.LABEL)
 
     def controls(self, book: LessonBook) -> Controls:
-        controls = Controls(
+        return Controls(
             book.input("samples", self.samples, MEASUREMENT, _("Samples")),
             book.input("targets", self.targets, TARGET, _("Wanted")),
             book.input("learning_rate", self.learning_rate, RATE, _("Learning rate")),
-            book.input("threshold", self.threshold, THRESHOLD, _("Threshold")),
+            # Rounded as the sums are, or a sum of 1/3 would fall short of a threshold of 1/3.
+            Cell(on_paper(book.input("threshold", self.threshold, THRESHOLD, _("Threshold"))), theme.INDEX),
         )
-        # A rounded sum could fall short of a threshold with more decimals, even if it equals it.
-        is_short = on_paper(controls.threshold).equals(controls.threshold)
-        book.require(_("Threshold") + " (threshold)", is_short, _("type at most 9 decimals."))
-        return controls
+
+    def settings(self, book: LessonBook, controls: Controls, *more: str) -> Block:
+        label, threshold = book.field("threshold")
+        rounded = [*threshold, Cell(_("rounded:"), theme.BESIDE), controls.threshold]
+        return Grid.fields(book.field("learning_rate"), (label, rounded), *map(book.field, more))
 
     def kind(self) -> str:
         return _("Food") if self.about_foods else _("Sample")
