@@ -1,5 +1,7 @@
 """Fitting a sheet to a small screen, and to paper."""
 
+from itertools import accumulate
+
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -10,9 +12,10 @@ from excel_nn.sheet.theme import ROW_PIXELS
 from excel_nn.xlsx import Area
 
 # What a maximised window on a screen of 1366 by 768 leaves for cells, with a ribbon and a task bar.
-WINDOW_WIDTH, WINDOW_HEIGHT = 1270, 470
+# LibreOffice draws columns about 6% wider than they ask.
+WINDOW_WIDTH, WINDOW_HEIGHT = 1180, 470
 _LEAST_ZOOM = 70
-_ROWS_OF_A_LONG_SHEET = 36
+_ROWS_OF_A_LONG_SHEET, _WIDEST_WORKINGS = 32, 1500
 
 
 def _last_row(canvas: Canvas, cells_too: bool = True) -> int:
@@ -34,9 +37,11 @@ def fit_to_paper(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     setup.orientation = "landscape"
     setup.paperSize = int(worksheet.PAPERSIZE_LETTER if spoken_language() == "en" else worksheet.PAPERSIZE_A4)
     worksheet.page_margins.left = worksheet.page_margins.right = 0.4
-    rows = min(last, _ROWS_OF_A_LONG_SHEET) if sheet.is_long else last
-    setup.fitToHeight = int(rows <= _ROWS_OF_A_LONG_SHEET)
-    worksheet.print_area = Area(canvas.name, 1, 1, rows, len(sheet.body.widths) + 1).address()
+    setup.fitToHeight = int(last <= _ROWS_OF_A_LONG_SHEET)
+    if sheet.is_long and last > _ROWS_OF_A_LONG_SHEET:
+        widths = sheet.body.widths
+        columns = sum(edge <= _WIDEST_WORKINGS for edge in accumulate(widths)) if sheet.is_workings else len(widths)
+        worksheet.print_area = Area(canvas.name, 1, 1, _ROWS_OF_A_LONG_SHEET, columns + 1).address()
     if sheet.freeze_above is not None and (top := sheet.freeze_above.area.top) > 1:
         worksheet.print_title_rows = f"1:{top - 1}"
     assert worksheet.oddFooter is not None

@@ -27,13 +27,15 @@ from excel_nn.sheet.fitting import fit_to_paper, fit_to_window
 from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.rules import Anything, Choice, Options, Rule
-from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, VEIL, Look, Shading
+from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, VEIL, WHITE, Look, Shading
 from excel_nn.xlsx import Package, seal
 from excel_nn.xlsx.area import column_letters
+from excel_nn.xlsx.limits import LAST_COLUMN
 from excel_nn.xlsx.package import MAIN
 from excel_nn.xlsx.skeleton import ITERATION_STEP, ITERATIONS
 
 _MARGIN_PIXELS = 12
+_EMPTY_COLUMNS, _EMPTY_PIXELS = 20, 64
 _PIXELS_PER_CHARACTER = 7
 _LONGEST_DROP_DOWN = 12
 _FIRST_FORMAT_ID = 500  # Clear of those that openpyxl gives to cells.
@@ -71,21 +73,27 @@ def frame(book: Book, canvases: list[Canvas], styles: Iterable[Look]) -> Package
     return _save(workbook, book.title)
 
 
+def _fill(colour: str) -> PatternFill:
+    """Even white is a fill: LibreOffice draws false page breaks through the empty cells of a book with print titles."""
+    return PatternFill("solid", fgColor="FF" + colour)
+
+
 def _style(cell: Any, look: Look) -> None:
     cell.font = Font(name=FONT, size=look.size, bold=look.bold, color="FF" + look.colour)
     cell.number_format = look.format
     shrink = look.shrinks_to_fit
     cell.alignment = Alignment(look.align, "center", wrap_text=look.wrap, shrink_to_fit=shrink, indent=look.indent)
-    if look.fill:
-        cell.fill = PatternFill("solid", fgColor="FF" + look.fill)
+    cell.fill = _fill(look.fill or WHITE)
     if look.border:
         side = Side("thin", "FF" + look.border)
         cell.border = Border(side, side, side, side)
 
 
 def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
-    for column, pixels in enumerate([_MARGIN_PIXELS, *sheet.body.widths], 1):
-        worksheet.column_dimensions[column_letters(column)].width = round(pixels / _PIXELS_PER_CHARACTER, 2)
+    for column, pixels in enumerate([_MARGIN_PIXELS, *sheet.body.widths, _EMPTY_PIXELS], 1):
+        dimension = worksheet.column_dimensions[column_letters(column)]
+        dimension.width, dimension.fill = round(pixels / _PIXELS_PER_CHARACTER, 2), _fill(WHITE)
+    dimension.min, dimension.max = column, min(column + _EMPTY_COLUMNS, LAST_COLUMN)
     worksheet.sheet_format.defaultRowHeight = ROW_PIXELS * POINTS_PER_PIXEL
     worksheet.sheet_format.customHeight = True
     for area in canvas.merged:

@@ -7,7 +7,7 @@ from excel_nn.sheet.formula import Call, Cell, Cells, Operand, Operation
 from excel_nn.sheet.theme import Look
 
 _NARROW = frozenset(".,:;!'|()[]·-iljtfrIі")
-_WIDE = frozenset("mwMWжмшщюыфЖМШЩЮЫФ%—→")
+_WIDE = frozenset("mwMWжмшщюыфЖМШЩЮЫФ%—→№")
 _PADDING = 12
 
 

@@ -43,7 +43,8 @@ def _add_conditions(book: Book, canvas: Canvas, veiled: Places) -> list[Cell]:
     @cache
     def copy_of(cell: Cell) -> Cell:
         copies.append(Cell(cell, UNSEEN, guarded=False))
-        canvas.put(copies[-1:], len(copies), 1)
+        # A1 is selected when a sheet opens, and so is easily typed over.
+        canvas.put(copies[-1:], len(copies) + 1, 1)
         return copies[-1]
 
     renderer = Renderer(canvas.name, stand_in=copy_of)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from excel_nn.locales import _, number
 from excel_nn.sheet.formula import Cell, Expr, Reference
-from excel_nn.sheet.functions import AND, COUNT, COUNTIF, IF, INT, LOWER, MAX, MIN, OR, SUM, SUMPRODUCT
+from excel_nn.sheet.functions import AND, COUNT, COUNTIF, IF, IFERROR, INT, LOWER, MAX, MIN, OR, SUM, SUMPRODUCT
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,11 @@ class Options(Rule):
         return super().admits(float(number) if isinstance(number, bool) and not self.low else number)
 
     def number_in(self, cell: Reference) -> Expr:
-        """Anything else in the cell gives an error, or a number that is not admitted."""
+        """Anything else in the cell gives a number that is not admitted."""
         found: Expr = IF(cell.equals(""), -1, cell * 1)
         for index, word in reversed(list(enumerate(self.words))):
             found = IF(LOWER(cell).equals(word.lower()), self.low + index, found)
-        return found
+        return IFERROR(found, -1)
 
     def holds(self, cells: Reference) -> Expr:
         numbers = [*range(int(self.low), int(self.high) + 1), *([] if self.low else [False, True])]

@@ -54,7 +54,8 @@ class Look:
 
     def as_style(self) -> "Look":
         """Without what only the layout needs."""
-        return replace(self, width=0, words=False, rounds_to_fit=self.shrinks_to_fit)
+        fill = "" if self.fill == WHITE and not self.indent else self.fill
+        return replace(self, fill=fill, width=0, words=False, rounds_to_fit=self.shrinks_to_fit)
 
     def digits(self, count: int) -> "Look":
         return replace(self, format=f"{0:.{count}f}", width=max(self.width, 36 + 9 * count))

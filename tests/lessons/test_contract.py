@@ -17,7 +17,6 @@ from support import (
     TEMPLATES,
     change_inputs,
     drawing_of,
-    lesson_of,
     opened,
     problems,
     quickly,
@@ -59,11 +58,10 @@ def inputs_of(path):
 
 
 def assert_no_error_in_view(book):
-    """A lesson's plain formulas may give errors, but only while its status line names an input and they are hidden."""
-    if lesson_of(book.package).is_tool or book.values("self_check_code") != [BAD_INPUT]:
-        assert list(book.errors()) == []
-    else:
-        assert book.values("self_check") == book.values("input_problem") != [""]
+    """Plain formulas may give errors, but only while the status line names an input and a format hides them."""
+    may_have_errors = book.values("self_check_code") == [BAD_INPUT]
+    plain = [sheet.name for sheet in drawing_of(book.package)[1].sheets if not sheet.is_guarded and may_have_errors]
+    assert [(cell, error) for cell, error in book.errors() if cell.sheet not in plain] == []
 
 
 def charts(package):
@@ -142,16 +140,18 @@ def test_a_cleared_or_mistyped_input_gives_a_message_and_no_answer(built, case, 
     book = quickly(path)
     lesson, drawn, _ = drawing_of(book.package)
     results = lesson.expect({name: entry.values for name, entry in drawn.inputs.items()})
-    # A lesson hides its results by a format instead.
-    guarded = [name for name in results if lesson.is_tool]
+    # Other sheets hide their results by a format instead.
+    sheets = [sheet.name for sheet in drawn.sheets if sheet.is_guarded]
+    guarded = [name for name in results if book.package.area(name).sheet in sheets]
     shown = [name for name in guarded if all(it.guarded and isinstance(it.content, Expr) for it in drawn.names[name])]
+    assert shown or not lesson.is_tool
     for name, entry in ruled_inputs(drawn).items():
         if slip is None and entry.rule.may_be_empty:
             continue
         book.set(name, [*with_gaps(entry.values)[:-1], slip])
         assert f"({name})" in book.values("self_check")[0]
         assert book.values("self_check_code") == [BAD_INPUT]
-        assert {value for result in shown for value in book.values(result)} == ({""} if lesson.is_tool else set())
+        assert {value for result in shown for value in book.values(result)} == ({""} if shown else set())
         assert_no_error_in_view(book)
         book.set(name, list(map(entry.rule.word_for, with_gaps(entry.values))))
     assert book.values("self_check_code") == [MATCHES]

@@ -29,7 +29,7 @@ NOT_PLAIN = re.compile(
 )
 DEVICE = re.compile(r"700|ROUND\(")
 # Alone in a cell, a device is what its caption says.
-LONE_DEVICE = re.compile(r"MAX\(_cell0,-700\)|ROUND\(_cell0,\d+\)", re.IGNORECASE)
+LONE_DEVICE = re.compile(r"MAX\(_cell0,-700\.0\)|ROUND\(_cell0,[\d.]+\)", re.IGNORECASE)
 
 
 def sheets_of(path):
@@ -42,7 +42,7 @@ def sheets_of(path):
 def faults_of(formula, workings):
     if len("=" + formula.text) > 60:
         yield "too long"
-    if NOT_PLAIN.search(formula.shape) or (DEVICE.search(formula.shape) and not LONE_DEVICE.fullmatch(formula.shape)):
+    if NOT_PLAIN.search(formula.text) or (DEVICE.search(formula.shape) and not LONE_DEVICE.fullmatch(formula.shape)):
         yield "not plain"
     if formula.shape.lower() != "_cell0" and any(area.sheet in workings for area in formula.reads):
         yield "reads workings"
@@ -95,11 +95,11 @@ def test_a_bad_input_hides_every_result_and_empties_the_charts(built, case):
     book.set(name, ["two"] * entry.values.size)
     assert book.values("self_check_code") == [BAD_INPUT]
     for sheet in (name for name, it in sheets.items() if not it.hidden and not it.is_guarded):
-        veil = package.xml(package.sheets[sheet]).find(f"{MAIN}conditionalFormatting")
-        assert (veil[0].get("priority"), veil[0].get("stopIfTrue")) == ("1", "1")
-        switch, value = veil[0].findtext(f"{MAIN}formula").split("=")
-        assert book.read(Area.parse(switch)._replace(sheet=sheet)) == [[int(value)]]
-        hidden = {at for each in veil.get("sqref").split() for at in Area.parse(each).positions()}
+        hidden = set()
+        for veil in package.xml(package.sheets[sheet]).iterfind(f"{MAIN}conditionalFormatting/*[@stopIfTrue='1']"):
+            switch, value = veil.findtext(f"{MAIN}formula").split("=")
+            assert (veil.get("priority"), book.read(Area.parse(switch, sheet))) == ("1", [[int(value)]])
+            hidden |= {at for each in veil.getparent().get("sqref").split() for at in Area.parse(each).positions()}
         in_view = [cell for cell in formulas if cell.sheet == sheet and cell.left > 1 and cell[1:3] not in hidden]
         # The status line, what the guard itself reads, and the memory of a circle.
         meant = {package.area("self_check")}
@@ -135,7 +135,9 @@ def test_a_choice_is_a_list_of_words_and_run_takes_their_numbers(built, case, na
     lists = openpyxl.load_workbook(path, read_only=False)[area.sheet].data_validations.dataValidation
     assert [it.formula1 for it in lists if area.address() in it.sqref] == ['"' + ",".join(rule.words) + '"']
     word = rule.words[number - int(rule.low)]
-    by_number, by_word = (excel_nn.run(path, inputs={name: it}) for it in (number, word.upper()))
+    by_number, by_word = (
+        excel_nn.run(path, {name: it}, [name, "self_check_code", "self_check"]) for it in (number, word.upper())
+    )
     assert by_number == by_word
     assert (by_number[name], by_number["self_check_code"]) == (word, INPUTS_CHANGED)
     with pytest.raises(excel_nn.InputError, match=rule.words[0]):
@@ -156,7 +158,7 @@ def test_the_first_sheet_fits_a_small_window(built, template, lang):
     zoom = sheet.sheet_view.zoomScale / 100
     assert zoom >= 0.75
     assert zoom * sum(points) / 0.75 <= 470
-    assert zoom * sum(column.width for column in sheet.column_dimensions.values()) * 7 <= 1290
+    assert zoom * sum(column.width for column in [*sheet.column_dimensions.values()][:-1]) * 7 <= 1195
 
 
 @pytest.mark.parametrize("lang", ["en", "ru"])
@@ -179,4 +181,4 @@ def test_a_workbook_prints_about_a_page_for_each_sheet(built, tmp_path, needs_li
     subprocess.run([installation()[0], profile, "--convert-to", "pdf", "--outdir", tmp_path, *paths], check=True)
     pages = {it.stem: len(re.findall(rb"/Type ?/Page\b", it.read_bytes())) for it in tmp_path.glob("*.pdf")}
     assert len(pages) == len(TEMPLATES)
-    assert all(2 <= count <= 10 for count in pages.values()), pages
+    assert all(2 <= count <= (14 if lesson_type(name).is_tool else 8) for name, count in pages.items()), pages

@@ -1,6 +1,5 @@
 """The sheets of `backprop`."""
 
-
 from excel_nn.lessons.backprop.picture import Picture
 from excel_nn.lessons.backprop.spec import Backprop
 from excel_nn.locales import _
