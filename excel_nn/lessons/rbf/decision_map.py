@@ -7,13 +7,14 @@ import numpy as np
 
 from excel_nn.lessons.rbf.neurons import Neurons
 from excel_nn.lessons.rbf.spec import ACROSS, DOWN
-from excel_nn.lessons.rbf.voting import class_sum, leaders, relative_to_loudest, winner_or_tie
+from excel_nn.lessons.rbf.voting import class_sum, leaders, winner_or_tie
 from excel_nn.locales import _
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, Text, phrase, theme
-from excel_nn.sheet.functions import AND, IF, MAX, MIN, ROUND, SUM
+from excel_nn.sheet.functions import AND, EXP, IF, MAX, MIN, ROUND, SUM
 from excel_nn.sheet.layout import headers
 from excel_nn.teaching.page import note
 
+_FIGURE = theme.NUMBER.digits(3)
 _TICK_EVERY = 4
 _TIE, _STAR = "=", "★"
 
@@ -28,6 +29,7 @@ class DecisionMap:
         self.corner = Cells.row(map(MIN, columns))
         self.classes = Cells.row(Cell(number, theme.HEADER) for number in neurons.classes)
         self.numbers = Cells.row(range(1, class_count + 1), theme.HEADER)
+        self.divisor = Cell(2 * neurons.sigma_in_use() ** 2)
         self.points: list[Cells] = []
         self.rows: list[list[Cell]] = []
         winners = [self._add_tile(i - 1, j - 1) for j in reversed(range(DOWN)) for i in range(ACROSS)]
@@ -38,12 +40,14 @@ class DecisionMap:
         axes = zip(self.corner, self.tile, place, neurons.scaler.looks, strict=True)
         point = Cells.row(Cell(least + tile * n, look) for least, tile, n, look in axes)
         length, scaled = neurons.scaler.scale(point, may_be_zero=True)
-        exponents = Cells.row(neurons.chosen(neurons.exponents_at(point, scaled)), theme.NUMBER.digits(1))
-        largest, relative = relative_to_loudest(exponents)
+        # The distances do not depend on σ, so a new σ leaves half of the sheet as it is.
+        distances = Cells.row(neurons.squared_distances(point, scaled), _FIGURE)
+        nearest = Cell(MIN(distances), _FIGURE)
+        relative = Cells.row((EXP((nearest - each) / self.divisor) for each in distances), _FIGURE)
         sums = (class_sum(self.classes, number, relative) / SUM(relative) for number in self.numbers)
         shares = Cells.row(sums, theme.RESULT.percent())
         winner = Cell(winner_or_tie(shares, leaders(shares)))
-        self.rows.append([*place, *point, winner, *shares, *length, *scaled, largest, *exponents, *relative])
+        self.rows.append([*place, *point, winner, *shares, *length, *scaled, nearest, *distances, *relative])
         self.points.append(point)
         return winner
 
@@ -86,19 +90,27 @@ class DecisionMap:
     def draw_workings(self) -> None:
         count, scaler, features = len(self.classes), self.neurons.scaler, self.neurons.features
         scaling = ["|x|"] * (scaler.scaling == "unit") + scaler.titles(features)
-        before, after = ["i", "j", *features, _("Winner")], [*scaling, _("Largest\nexponent")]
+        before, after = ["i", "j", *features, _("Winner")], [*scaling, _("Least d²")]
         upper = [
             *before,
             *[_("Share of\nclass")] * len(self.numbers),
             *after,
-            *(_("Exponent") + f"\n{number}" for number in range(1, count + 1)),
+            *(f"d²\n{number}" for number in range(1, count + 1)),
             *(_("φ ÷ largest φ") + f"\n{number}" for number in range(1, count + 1)),
         ]
         lower = [*[None] * len(before), *self.numbers, *[None] * (len(after) + count - 1), _("Class"), *self.classes]
         self.neurons.book.workings(
             _("Map data"),
             _("The network at every tile of the map"),
-            _("Each row repeats the steps of the Neurons sheet for one tile. Winner 0 is a tie."),
-            Grid([[_("Least"), None, *self.corner], [_("Tile"), None, *self.tile], headers(upper), lower, *self.rows]),
+            _("Each row takes the vote for one tile. Winner 0 is a tie."),
+            Grid(
+                [
+                    [_("Least"), None, *self.corner],
+                    [_("Tile"), None, *self.tile, "2σ²", self.divisor],
+                    headers(upper),
+                    lower,
+                    *self.rows,
+                ]
+            ),
             freeze_above=self.winners[0],
         )

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from excel_nn.lessons.rbf.spec import BY_DIRECTION, SIGMA, Rbf
-from excel_nn.lessons.rbf.voting import exponent, relative_to_loudest
+from excel_nn.lessons.rbf.voting import exponent
 from excel_nn.locales import _
 from excel_nn.sheet import Cell, Cells, Expr, Grid, Rule, theme
-from excel_nn.sheet.functions import CHOOSE, EXP, INDEX, MIN, SUM
+from excel_nn.sheet.functions import CHOOSE, EXP, INDEX, MAX, MIN, SUM, SUMXMY2
 from excel_nn.sheet.layout import Column
 from excel_nn.teaching.page import LessonBook, counting, end_of_samples, in_a_line, note
 from excel_nn.teaching.samples import MEASUREMENT
@@ -42,22 +42,28 @@ class Neurons:
             zeros = _("a point that is all zeros cannot be scaled to length 1.")
             book.require(_("Length"), MIN(self.lengths) > 0, zeros)
 
-        self._ways = [Cells.column(way, _EXPONENT) for way in self.exponents_at(self._unknown_row, self._point)]
-        self.exponents = Cells.column(self.chosen(self._ways), _EXPONENT)
+        ways = [[exponent(sample, self._point, self.sigma, spec.scaling) for sample in self._scaled.rows]]
+        if spec.has_switch:
+            ways.append([exponent(it, self._unknown_row, self.distance_sigma, "none") for it in self.samples.rows])
+        self._ways = [Cells.column(way, _EXPONENT) for way in ways]
+        self.exponents = Cells.column(map(self._chosen, *self._ways), _EXPONENT)
         self.activations = book.name("activations", Cells.column(map(EXP, self.exponents), theme.RESULT.digits(4)))
-        self.largest, self._relative = relative_to_loudest(self.exponents)
+        # Far from all samples φ itself is 0, so each is taken as a share of the largest.
+        self.largest = Cell(MAX(self.exponents), _EXPONENT)
+        self._relative = Cells.column((EXP(it - self.largest) for it in self.exponents), theme.NUMBER.digits(4))
         self._total = Cell(SUM(self._relative), theme.NUMBER.digits(4))
         self.shares = Cells.column((each / self._total for each in self._relative), theme.NUMBER.percent())
 
-    def exponents_at(self, point: Cells, scaled: Cells) -> list[list[Expr]]:
-        """Of every neuron, for each way of comparing."""
-        ways = [[exponent(sample, scaled, self.sigma, self.spec.scaling) for sample in self._scaled.rows]]
-        if self.comparison is not None:
-            ways.append([exponent(sample, point, self.distance_sigma, "none") for sample in self.samples.rows])
-        return ways
+    def _chosen(self, *ways: Expr) -> Expr:
+        return ways[0] if self.comparison is None else CHOOSE(self.comparison, *ways)
 
-    def chosen(self, ways: Iterable[Iterable[Expr]]) -> list[Expr]:
-        return [it[0] if self.comparison is None else CHOOSE(self.comparison, *it) for it in zip(*ways, strict=True)]
+    def sigma_in_use(self) -> Expr:
+        return self._chosen(self.sigma, self.distance_sigma) if self.spec.has_switch else self.sigma
+
+    def squared_distances(self, point: Cells, scaled: Cells) -> list[Expr]:
+        """To every neuron. Between directions, d² is 2 − 2 w·x."""
+        pairs = zip(self._scaled.rows, self.samples.rows, strict=True)
+        return [self._chosen(SUMXMY2(neuron, scaled), SUMXMY2(sample, point)) for neuron, sample in pairs]
 
     def draw(self, labels: Cells | None, *remarks: str) -> None:
         """`labels` are the names of the classes, unless those are just their numbers."""

@@ -2,8 +2,8 @@
 
 from excel_nn.reference.rbf import TIE
 from excel_nn.reference.scaling import Scaling
-from excel_nn.sheet import Cell, Cells, Expr, theme
-from excel_nn.sheet.functions import EXP, IF, MATCH, MAX, SUMIF, SUMPRODUCT, SUMXMY2
+from excel_nn.sheet import Cell, Cells, Expr
+from excel_nn.sheet.functions import IF, MATCH, MAX, SUMIF, SUMPRODUCT, SUMXMY2
 
 
 def exponent(sample: Cells, point: Cells, sigma: Cell, scaling: Scaling) -> Expr:
@@ -27,9 +27,3 @@ def leaders(shares: Cells) -> Expr:
 
 def winner_or_tie(shares: Cells, leader_count: Expr) -> Expr:
     return IF(leader_count > 1, 0, winner(shares))
-
-
-def relative_to_loudest(exponents: Cells) -> tuple[Cell, Cells]:
-    """The largest exponent, and each φ as a share of that one's: far from all samples, φ itself is 0."""
-    largest = Cell(MAX(exponents), theme.NUMBER.digits(3))
-    return largest, Cells((EXP(each - largest) for each in exponents), exponents.width, theme.NUMBER.digits(4))
