@@ -92,7 +92,7 @@ class Shading(NamedTuple):
 
 
 SIZES = Shading(WHITE, "6DB3DE")
-ACTIVITY = Shading(WHITE, "8E70C4")
+ACTIVITY = Shading("F0ECF8", "8E70C4")
 SIGNS = Shading("6DB3DE", "F2B441", WHITE)
 
 NUMBER = Look(border=RULE)
