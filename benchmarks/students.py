@@ -8,7 +8,9 @@ GREEN = "FFDDF3EA"
 
 
 def blanks(sheet) -> list:
-    return [cell for row in sheet.iter_rows() for cell in row if cell.fill.fgColor.rgb == GREEN]
+    """In the order of the numbers that stand before them."""
+    green = (cell for row in sheet.iter_rows() for cell in row if cell.fill.fgColor.rgb == GREEN)
+    return sorted(green, key=lambda cell: cell.offset(0, -1).value)
 
 
 def solved(handout) -> list[str]:

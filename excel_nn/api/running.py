@@ -8,10 +8,10 @@ from typing import Any
 
 from excel_nn.basics.errors import InputError
 from excel_nn.basics.files import PathLike, several, workbook_path, write_whole
-from excel_nn.engines.open_book import flatten
+from excel_nn.engines.open_book import flatten, rows_for
 from excel_nn.engines.panel import Panel
 from excel_nn.xlsx import Area, Package, Value
-from excel_nn.xlsx.ours import BLUEPRINT, SPEC, is_ours
+from excel_nn.xlsx.ours import BLUEPRINT, SPEC, blanks_behind, is_ours
 from excel_nn.xlsx.seal import is_sealed, refuse_to_replace_work, seal
 
 _BOOKKEEPING = (SPEC, BLUEPRINT, "inputs_ok", "input_problem", "self_check_code", "practice_")
@@ -33,6 +33,10 @@ class Workbook:
         )
 
     def __setitem__(self, name: str, values: object) -> None:
+        if blanks := blanks_behind(self._package, name):
+            for blank, (value,) in zip(blanks, rows_for(name, values, len(blanks), 1), strict=True):
+                self[blank.absolute()] = value
+            return
         area = self._package.area(name)
         if not self._formulas_on(area.sheet).isdisjoint(area.positions()):
             raise InputError(f"{self._package.label}: {name} is computed by a formula, so it cannot be set.")
@@ -40,6 +44,8 @@ class Workbook:
 
     def __getitem__(self, name: str) -> Any:
         """One cell gives a scalar, a row or column a list, and a block a list of rows."""
+        if blanks := blanks_behind(self._package, name):
+            return [self[blank.absolute()] for blank in blanks]
         area = self._package.area(name)
         rows = self._panel.read(area, name)
         return rows[0][0] if area.size == 1 else rows if min(area.height, area.width) > 1 else flatten(rows)

@@ -9,7 +9,7 @@ from excel_nn.checking.report import counted
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.charts import chart_parts
 from excel_nn.xlsx.contents import Contents
-from excel_nn.xlsx.ours import BLUEPRINT, SPEC
+from excel_nn.xlsx.ours import BLANKS, BLUEPRINT, SPEC, blanks_behind
 from excel_nn.xlsx.package import MAIN
 from excel_nn.xlsx.seal import is_sealed
 from excel_nn.xlsx.styles import cells_styled
@@ -48,7 +48,7 @@ def additions(package: Package, original: Original, rebuilt: Package) -> Iterato
         }
 
     filled = {cell for cell, value in contents.values.items() if value != ""} | contents.formulas.keys()
-    answers, inputs = filled & cells_of(["practice_blanks"]), cells_of(original.inputs)
+    answers, inputs = filled & (set(blanks_behind(package, BLANKS)) or cells_of([BLANKS])), cells_of(original.inputs)
     yield from _listed("practice answers", answers)
     yield from _listed("formulas in input cells (their values are kept)", inputs & contents.formulas.keys())
     if is_sealed(package) and not found:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 
 from excel_nn.classroom.form import Form
-from excel_nn.engines.formulas.engine import Calculator
 from excel_nn.tables.numbers import readings
 from excel_nn.tables.sources import tidy
 from excel_nn.teaching.exercise import TOLERANCE, Numbers
+from excel_nn.teaching.mistakes import Mistake
 from excel_nn.xlsx import Value
 
 # A number worked out by hand may be rounded to two decimals.
@@ -57,11 +57,11 @@ class OwnNumbers:
         if value == self._filler:
             return False
         # True answers differ, so a wrong number that comes again was not worked out: any product of 0 is 0.
-        targets = [self._answers[task], None if value in self._wrong else self._following(task)]
+        following = None if value in self._wrong else self._form.value(self._form.formulas[task], self._shown)
+        targets = [self._answers[task], following]
         return any(is_near(value, target, TYPED_TOLERANCE if value else EXACT) for target in targets)
 
-    def _following(self, task: str) -> Value:
-        own, formula = {self._form.places[name]: it for name, it in self._shown.items()}, self._form.formulas[task]
-        if all(isinstance(own.get(cell), float | bool) for area in formula.reads for cell in area.cells()):
-            return Calculator(own.get).evaluate(self._form.places[task], formula)
-        return None
+    def slip_in(self, task: str, value: Value) -> Mistake | None:
+        """The usual mistake that gives this number from the student's own earlier answers."""
+        slips = ((kind, self._form.value(formula, self._shown)) for kind, formula in self._form.slips[task])
+        return next((kind for kind, result in slips if value and is_near(value, result, TYPED_TOLERANCE)), None)

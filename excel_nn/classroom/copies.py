@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
-from excel_nn.classroom.form import Form, Places
+from excel_nn.classroom.form import Form
+from excel_nn.classroom.layouts import Places
 from excel_nn.locales import LANGUAGES
 from excel_nn.xlsx import Area
 from excel_nn.xlsx.contents import Contents
@@ -32,10 +33,10 @@ class Copies:
             labels = texts[sheet]
             if places := self._hand_out_on(sheet, labels):
                 self.own[sheet] = places
-            elif self._form.is_like(labels):
-                self.bare[sheet] = self._form.places_on(sheet, labels)
+            elif layout := self._form.layout_like(labels):
+                self.bare[sheet] = layout.places_on(sheet, labels)
                 self.borrowed.append(sheet)
-            elif _FOOTER in labels.values() or (labels and any(form_in(it).is_like(labels) for it in LANGUAGES)):
+            elif _FOOTER in labels.values() or (labels and any(form_in(it).layout_like(labels) for it in LANGUAGES)):
                 self.borrowed.append(sheet)
 
     def _hand_out_on(self, sheet: str, labels: dict[Area, Hashable]) -> Places | None:
@@ -46,8 +47,10 @@ class Copies:
         here = {name: area for name, area in named.items() if area.sheet == sheet}
         has_the_names = set(form.givens) <= set(here)
         found = []
-        if form.is_like(labels) and (has_the_names or form.hallmarks & set(labels.values())):
-            found.append(form.places_on(sheet, labels) | {name: here[name] for name in here if name not in form.tasks})
+        if (layout := form.layout_like(labels)) and (has_the_names or layout.hallmarks & set(labels.values())):
+            found.append(
+                layout.places_on(sheet, labels) | {name: here[name] for name in here if name not in form.tasks}
+            )
         if has_the_names and len({named[task] for task in form.tasks if task in named}) == len(form.tasks):
             found.append({name: area._replace(sheet=sheet) for name, area in form.places.items()} | named)
         return max(found, key=self.answered, default=None)

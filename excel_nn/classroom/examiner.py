@@ -7,8 +7,9 @@ from itertools import islice
 from random import Random
 
 from excel_nn.classroom.copies import Copies
-from excel_nn.classroom.form import Form, Places
+from excel_nn.classroom.form import Form
 from excel_nn.classroom.key import Key, Student
+from excel_nn.classroom.layouts import Places
 from excel_nn.classroom.marking import TRIALS, Script, Trials
 from excel_nn.classroom.marks import LONGEST_ENTRY, Flag, FlagKind, Mark
 from excel_nn.classroom.workings import Workings

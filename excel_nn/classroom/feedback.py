@@ -1,4 +1,4 @@
-"""A text file for each hand-in, in the student's language. It names no other student and gives no answer away."""
+"""A text file for each hand-in, in the student's language. It names no other student."""
 
 import re
 from functools import cache
@@ -7,9 +7,11 @@ from pathlib import Path
 from excel_nn.classroom.file_names import FileNames
 from excel_nn.classroom.key import Key
 from excel_nn.classroom.marks import WRONG_AT_A_TIE, Graded, HandIn, Mark, digest_of
+from excel_nn.classroom.spelling import as_shown
 from excel_nn.classroom.wording import advice, status_name, tasks_of
 from excel_nn.locales import _, number, speaking
-from excel_nn.teaching.exercise import Task
+from excel_nn.teaching.exercise import Numbers, Task
+from excel_nn.teaching.mistakes import wording
 
 
 def feedback_files(key: Key, graded: Graded) -> dict[Path, str]:
@@ -23,12 +25,12 @@ def feedback_files(key: Key, graded: Graded) -> dict[Path, str]:
         student = students[each.code]
         path = graded.feedback / f"{student.file}.txt"
         with speaking(student.lang):
-            text = _letter(key.exercise.title(), tasks_in(student.lang), each)
+            text = _letter(key.exercise.title(), tasks_in(student.lang), key.exercise.answers(student.givens), each)
         letters[path.with_stem(spare_names.new(student.file)) if path in letters else path] = _signed(text)
     return letters
 
 
-def _letter(title: str, tasks: dict[str, Task], hand_in: HandIn) -> str:
+def _letter(title: str, tasks: dict[str, Task], answers: Numbers, hand_in: HandIn) -> str:
     total = _("Points: {points} of {count}").format(points=number(hand_in.points), count=len(tasks))
     waiting = f" ({status_name('review')}: {hand_in.to_review})" * bool(hand_in.to_review)
     lines = [hand_in.student, title, total + waiting]
@@ -40,14 +42,17 @@ def _letter(title: str, tasks: dict[str, Task], hand_in: HandIn) -> str:
         task, points = tasks[mark.task], "?" if mark.points is None else number(mark.points)
         status = "review" if mark.points is None else mark.status
         verdict = _("marked by your teacher") if mark.by_teacher and mark.points is not None else status_name(status)
-        remarks = [_("You wrote") + f": {mark.entry}"] * bool(may_quote and mark.entry and mark.status != "right")
+        entry = as_shown(mark.entry, mark.is_formula)
+        remarks = [_("You wrote") + f": {entry}"] * bool(may_quote and entry and mark.status != "right")
+        if may_quote and mark.status not in ("right", "typed"):
+            remarks.append(_("Expected value") + f": {number(round(answers[mark.task], 3) + 0.0)}")
         remarks += [] if mark.by_teacher else _advice(mark, task)
         lines += ["", f"{index}. {task.label}: {verdict} ({points})", *(f"   {it}" for it in remarks if it)]
     return "\n".join(lines)
 
 
 def _advice(mark: Mark, task: Task) -> list[str]:
-    lines = [advice(mark.status)]
+    lines = [advice(mark.status), wording(mark.mistake).advice if mark.mistake else ""]
     if mark.reason == WRONG_AT_A_TIE:
         lines.append(_("It fails when the two numbers that it compares are equal."))
     if mark.status in ("wrong", "empty", "own_numbers"):

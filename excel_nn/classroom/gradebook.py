@@ -17,6 +17,7 @@ from excel_nn.sheet.functions import AVERAGE, COUNT, IF, SUM
 from excel_nn.sheet.layout import Item, headers
 from excel_nn.sheet.writing import write
 from excel_nn.tables.sources import tidy
+from excel_nn.teaching.mistakes import wording
 from excel_nn.teaching.page import add_page, note
 from excel_nn.xlsx import Package
 
@@ -141,10 +142,14 @@ def _draw_answers(book: Book, graded: Graded, labels: dict[str, str]) -> None:
         (_("Verdict"), _words(_verdict(mark) for _name, mark in listed)),
         (
             _("What was written"),
-            _words((f"{it.entry}    {it.reason}".strip() for _name, it in listed), replace(_REMARK, width=600)),
+            _words((f"{it.entry}    {_explanation(it)}".strip() for _name, it in listed), replace(_REMARK, width=600)),
         ),
     )
     add_page(book, _("Answers"), _("Answers that were not simply right"), Gap(8), table)
+
+
+def _explanation(mark: Mark) -> str:
+    return mark.reason or (wording(mark.mistake).name if mark.mistake else "")
 
 
 def _verdict(mark: Mark) -> str:

@@ -15,8 +15,9 @@ from excel_nn.classroom.workings import Cone, Workings
 from excel_nn.engines.trust import FORMULAS
 from excel_nn.engines.usage import usage
 from excel_nn.teaching.exercise import TOLERANCE, Numbers
+from excel_nn.teaching.mistakes import Mistake
 from excel_nn.xlsx import Area, Value, why_unevaluated
-from excel_nn.xlsx.formula_text import functions_in
+from excel_nn.xlsx.formula_text import Formula, functions_in
 
 TRIALS = 16
 
@@ -34,7 +35,7 @@ class Script:
     """One student's work."""
 
     def __init__(self, form: Form, workings: Workings, trials: Trials, may_repeat: Collection[str]) -> None:
-        self._tasks, self._workings = form.tasks, workings
+        self._form, self._tasks, self._workings = form, form.tasks, workings
         self._trials, self._first_tie = [trials.own, *trials.others, *trials.ties], 1 + len(trials.others)
         filled = [cell for task in form.tasks if workings.entry(cell := workings.places[task])]
         self._own_numbers = OwnNumbers(form, *trials.own, may_repeat, list(map(self._bare_number, filled)))
@@ -55,13 +56,31 @@ class Script:
             else:
                 shown = as_typed(workings.values.get(cell))
                 status, reason = self._typed_status(task, shown)
+            mistake = self._mistake(task, status, shown, earlier)
             is_no_answer = status == "empty" or (status == "wrong" and isinstance(shown, str))
             if is_no_answer and (stray := self._strays.find(task)):
                 cell, status, reason = stray, "review", f"it seems to be in {stray}, not in its green cell"
             self._own_numbers.note(task, shown, is_wrong=status == "wrong")
             self._has_slipped |= status in ("wrong", "empty")
             entry, digest = workings.entry(cell)[:LONGEST_ENTRY], digest_of(workings.spelling(cell, earlier))
-            yield Mark(task, status, POINTS[status], entry, cell in workings.formulas, reason, digest)
+            yield Mark(task, status, POINTS[status], entry, cell in workings.formulas, reason, digest, mistake=mistake)
+
+    def _mistake(self, task: str, status: Status, shown: Value, earlier: list[str]) -> Mistake | None:
+        cell = self._workings.places[task]
+        if status == "review" and cell not in self._workings.formulas:
+            return "no_equals"
+        if status != "wrong":
+            return None
+        if cell not in self._workings.formulas or not self._workings.formulas[cell].reads:
+            return self._own_numbers.slip_in(task, shown)
+        alone = self._workings.cone(cell, earlier)
+        if self._workings.reads_nothing(alone):
+            return "empty_cell"
+
+        def is_made(slip: Formula) -> bool:
+            return all(is_near(alone.value(*it), self._form.value(slip, it[0] | it[1])) for it in self._trials)
+
+        return next((kind for kind, slip in self._form.slips[task] if is_made(slip)), None)
 
     def _typed_status(self, task: str, value: Value) -> tuple[Status, str]:
         if value is None:
@@ -88,6 +107,9 @@ class Script:
             return "right", ""
         if reason := next(filter(None, map(why_unevaluated, values)), "") or _doubt(alone):
             return "review", reason
+        # An empty cell counts as 0, which may be the answer by luck.
+        if self._workings.reads_nothing(alone):
+            return "wrong", ""
         if all(hits[: self._first_tie]):
             return "wrong", WRONG_AT_A_TIE
         if not self._workings.formulas[cell].reads:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from excel_nn.teaching.mistakes import Mistake
+
 Status = Literal["right", "carried", "typed", "own_numbers", "wrong", "empty", "review"]
 POINTS: dict[Status, float | None] = {
     "right": 1,
@@ -47,6 +49,7 @@ class Mark:
     """`entry` is what the student wrote, and `digest` changes with that or its workings.
 
     `reason` explains the status where it is not plain. A review gives no `points` until they are given `by_teacher`.
+    `mistake` names the usual one that it seems to be.
     """
 
     task: str
@@ -57,6 +60,7 @@ class Mark:
     reason: str = ""
     digest: str = ""
     by_teacher: bool = False
+    mistake: Mistake | None = None
 
 
 @dataclass(frozen=True)

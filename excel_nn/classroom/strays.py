@@ -32,13 +32,18 @@ class Strays:
 
     def _is_attempt(self, cell: Area, green: Area, task: str) -> bool:
         if cell in self._workings.formulas:
-            return True
+            return self._nearest_green(cell) == green
         value = self._workings.values[cell]
-        if value in self._form.labels.values():
+        if value in self._form.printed:
             return False
-        # To the left stands the task's own number.
+        # In a list of tasks, the task's own number stands further left.
         is_right = cell.left >= green.left - 1 and is_near(as_typed(value), self._trials[0][1][task], TYPED_TOLERANCE)
-        return is_right or is_formula_as_text(as_typed(value))
+        return is_right or (is_formula_as_text(as_typed(value)) and self._nearest_green(cell) == green)
+
+    def _nearest_green(self, cell: Area) -> Area:
+        """A row may have several. Of two as near, the left one counts."""
+        greens = (self._workings.places[task] for task in self._form.tasks)
+        return min(greens, key=lambda green: (green.top != cell.top, abs(green.left - cell.left), green.left))
 
     @cached_property
     def _tried(self) -> list[tuple[Area, Cone, Value]]:

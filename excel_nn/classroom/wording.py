@@ -7,7 +7,7 @@ from excel_nn.teaching.paper import Paper
 
 
 def tasks_of(exercise: Exercise) -> dict[str, Task]:
-    return {task.name: task for task in Paper(exercise, [1.0] * len(exercise.givens())).tasks}
+    return {task.name: task for task in Paper(exercise, [1.0] * len(exercise.givens()), is_solved=False).tasks}
 
 
 def status_name(status: Status) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from excel_nn.classroom.copies import Copies
-from excel_nn.classroom.form import Places
+from excel_nn.classroom.layouts import Places
 from excel_nn.engines.formulas.engine import CIRCULAR, Calculator
 from excel_nn.tables.sources import entry_text, tidy
 from excel_nn.teaching.exercise import Numbers
@@ -73,6 +73,11 @@ class Workings:
         """The hidden or borrowed sheet from which it takes anything but givens, if there is one."""
         cells = (cell for area in cone.reads if area.sheet in self.closed for cell in self._filled.within(area))
         return next((cell.sheet for cell in cells if cell not in self._givens), "")
+
+    def reads_nothing(self, cone: Cone) -> bool:
+        """Whether one of its references is to empty cells only, as x1 typed for a symbol is."""
+        ends = CellSet(cone.ends)
+        return not all(any(self._filled.within(area)) or any(ends.within(area)) for area in cone.reads)
 
     def free_cells(self) -> Iterator[Area]:
         """The filled cells that are neither givens nor answers, on this sheet and on plain visible ones."""

@@ -27,11 +27,9 @@ def hallmarks(exercise: Exercise) -> set[str]:
 
 def draw_worksheet(exercise: Exercise, is_solved: bool) -> tuple[Book, Paper]:
     """With room for a name, a code and numbers, but none of them. Every given and every task has a defined name."""
-    book, paper = Book(), Paper(exercise, [1.0] * len(exercise.givens()))
-    for name, cell in [*paper.given.items(), *((task.name, task.cell) for task in paper.tasks)]:
+    book, paper = Book(shows_names=False), Paper(exercise, [1.0] * len(exercise.givens()), is_solved)
+    for name, cell in paper.at.items():
         book.name(name, cell)
-    if not is_solved:
-        paper.clear()
     add_page(
         book,
         _("Exercise"),

@@ -10,6 +10,7 @@ from excel_nn.basics.errors import InputError
 from excel_nn.engines.base import Engine
 from excel_nn.xlsx import Area, CellError, Package, Rows, Value
 from excel_nn.xlsx.days import day_number
+from excel_nn.xlsx.ours import blanks_behind
 from excel_nn.xlsx.storing import store
 
 _SPARSEST = 20
@@ -60,8 +61,8 @@ class OpenBook:
 
     def set(self, name: str, values: object) -> None:
         area = self.package.area(name)
-        if name in self.scattered:
-            for cell, row in zip(self.scattered[name], rows_for(name, values, self.size(name), 1), strict=True):
+        if cells := self._scattered(name):
+            for cell, row in zip(cells, rows_for(name, values, len(cells), 1), strict=True):
                 self.type_in(cell, [row])
         else:
             self.type_in(area, rows_for(name, values, area.size, area.width))
@@ -80,11 +81,11 @@ class OpenBook:
         return self.engine.read(area)
 
     def size(self, name: str) -> int:
-        return len(self.scattered.get(name, ())) or self.package.area(name).size
+        return len(self._scattered(name)) or self.package.area(name).size
 
     def values(self, name: str) -> list[Value]:
-        if name in self.scattered:
-            return list(map(self.values_at(self.scattered[name]).__getitem__, self.scattered[name]))
+        if cells := self._scattered(name):
+            return list(map(self.values_at(cells).__getitem__, cells))
         return [value for row in self.read(self.package.area(name)) for value in row]
 
     def values_at(self, cells: Iterable[Area]) -> dict[Area, Value]:
@@ -114,6 +115,9 @@ class OpenBook:
     def snapshot(self) -> Package:
         """The file as it stands now, with a stored value in every formula cell and chart."""
         return store(self.package, self.read, self.typed)
+
+    def _scattered(self, name: str) -> list[Area]:
+        return blanks_behind(self.package, name) or self.scattered.get(name, [])
 
     def _calculate(self) -> None:
         if not self._calculated:

@@ -33,6 +33,7 @@ class Sheet:
     is_guarded: bool = False
     is_workings: bool = False
     is_long: bool = False
+    fits_window: bool = False  # As the first sheet always does.
 
     def __post_init__(self) -> None:
         if not is_legal_sheet(self.name):

@@ -53,7 +53,8 @@ def frame(book: Book, canvases: list[Canvas], styles: Iterable[Look]) -> Package
         assert cell.style_id == number, "two looks that differ give one style"
     for sheet, canvas in zip(book.sheets, canvases, strict=True):
         _arrange(workbook.create_sheet(sheet.name), sheet, canvas)
-    fit_to_window(workbook.worksheets[0], book.sheets[0], canvases[0])
+        if sheet.fits_window or sheet is book.sheets[0]:
+            fit_to_window(workbook[sheet.name], sheet, canvas)
     for name, cells in book.names.items():
         workbook.defined_names[name] = DefinedName(name, attr_text=cells.area.absolute())
     for entry in book.inputs.values():

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from excel_nn.sheet import Cell, Cells
+from excel_nn.sheet import Cell, Cells, Expr
+from excel_nn.sheet.layout import Item
+from excel_nn.teaching.mistakes import Mistake
 
 # An answer may be rounded to three decimals.
 TOLERANCE = 0.001
@@ -17,22 +19,33 @@ CLEAR = 0.02
 _MOST_DRAWS_IN_VAIN = 20_000
 
 Numbers = dict[str, float]
+# The cell of each given and each task.
+At = Mapping[str, Cell]
+Picture = list[list[Item]]
 Choice = TypeVar("Choice")
 
 
 class Given(NamedTuple):
     name: str
-    label: str
     choices: Sequence[float]
 
 
 class Task(NamedTuple):
-    """`cell` holds the formula that is asked for."""
+    """`hint` is the equation of the `formula`, and `slips` has what each usual mistake makes of it.
+
+    An answer that could be guessed, as 0 or 1 can, `waits_for` other tasks to be right before it is ticked.
+    """
 
     name: str
     label: str
     hint: str
-    cell: Cell
+    formula: Expr
+    slips: Mapping[Mistake, Expr] = {}
+    is_backward: bool = False
+    waits_for: tuple[str, ...] = ()
+
+    def wrong_formulas(self) -> list[tuple[Mistake, Expr]]:
+        return [*self.slips.items(), ("minus", -self.formula)]
 
 
 def steps(low: float, high: float, step: float) -> list[float]:
@@ -46,8 +59,12 @@ def pick(luck: Random, choices: Sequence[Choice]) -> Choice:
     return choices[int(luck.random() * len(choices))]
 
 
-def column(cells: Mapping[str, Cell], prefix: str) -> Cells:
+def column(cells: At, prefix: str) -> Cells:
     return Cells.column(cell for name, cell in cells.items() if name.startswith(prefix))
+
+
+def row(cells: At, prefix: str) -> Cells:
+    return Cells.row(column(cells, prefix))
 
 
 def listed(numbers: Numbers, prefix: str) -> list[float]:
@@ -69,9 +86,17 @@ class Exercise(BaseModel):
     def givens(self) -> list[Given]:
         raise NotImplementedError
 
-    def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
-        """From easy to hard. The givens stand in one column, and so do the tasks."""
+    def tasks(self, at: At) -> list[Task]:
+        """From easy to hard."""
         raise NotImplementedError
+
+    def picture(self, at: At) -> Picture:
+        """Rows that start with a label's column and a given's. The place above a run of tasks is left for its hint."""
+        raise NotImplementedError
+
+    def decoys(self, at: At) -> dict[str, Expr]:
+        """Numbers for cells such as X1, on which a comparison that names them by mistake comes out wrong."""
+        return {}
 
     def answers(self, given: Numbers) -> Numbers:
         """NumPy's answer to each task, in the tasks' order."""
@@ -96,7 +121,7 @@ class Exercise(BaseModel):
         return True
 
     def draw_numbers(self, luck: Random) -> Numbers:
-        return {name: float(pick(luck, choices)) for name, _, choices in self.givens()}
+        return {name: float(pick(luck, choices)) for name, choices in self.givens()}
 
     def trials(self, luck: Random) -> Iterator[Numbers]:
         """Without end, numbers that give no tie."""

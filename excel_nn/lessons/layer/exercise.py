@@ -1,18 +1,20 @@
 """A layer of sigmoid neurons, and one more neuron after it."""
 
-from collections.abc import Mapping
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
 from excel_nn.lessons.layer import spec as lesson_module
-from excel_nn.lessons.layer.sheets import sigmoid_layer
 from excel_nn.locales import _
 from excel_nn.reference.multilayer import sigmoid_layers
-from excel_nn.sheet import Cell
-from excel_nn.teaching.exercise import Exercise, Given, Numbers, Task, column, listed, steps
-from excel_nn.tensor import vector
+from excel_nn.sheet import Cell, Cells
+from excel_nn.sheet.functions import SUMPRODUCT
+from excel_nn.teaching.exercise import At, Exercise, Given, Numbers, Picture, Task, column, listed, row, steps
+from excel_nn.teaching.mistakes import sigmoid_slips
+from excel_nn.teaching.paper import head, sign
+from excel_nn.teaching.symbols import indexed
+from excel_nn.tensor import sigmoid
 
 _FEWEST, _MOST = 2, 3
 _WEIGHTS = steps(-0.9, 0.9, 0.1)
@@ -31,27 +33,54 @@ class Layer(Exercise):
         return _("A layer of neurons")
 
     def givens(self) -> list[Given]:
-        inputs, nodes, weight = range(1, self.inputs + 1), range(1, self.nodes + 1), _("Weight")
+        inputs, nodes = range(1, self.inputs + 1), range(1, self.nodes + 1)
         return [
-            *(Given(f"input_{i}", _("Input") + f" x{i}", steps(-2, 4, 1)) for i in inputs),
-            *(Given(f"weight_{j}_{i}", f"{weight} x{i}→h{j}", _WEIGHTS) for j in nodes for i in inputs),
-            *(Given(f"last_weight_{j}", f"{weight} h{j}→y", steps(-3, 3, 0.5)) for j in nodes),
+            *(Given(f"input_{i}", steps(-2, 4, 1)) for i in inputs),
+            *(Given(f"weight_{j}_{i}", _WEIGHTS) for j in nodes for i in inputs),
+            *(Given(f"last_weight_{j}", steps(-3, 3, 0.5)) for j in nodes),
         ]
 
-    def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
-        weights = vector(column(given, "weight")).reshape(self.nodes, self.inputs).T
-        hidden = sigmoid_layer(vector(column(given, "input")), weights)
-        last = sigmoid_layer(hidden[1], vector(column(given, "last_weight"))[:, None])
-        sums, outputs, (total,), (output,) = (each.column() for each in (*hidden, *last))
-        adding = _("Multiply each input by its weight towards {node}, and add. Try SUMPRODUCT.")
+    def tasks(self, at: At) -> list[Task]:
+        nodes = {j: indexed("h", j) for j in range(1, self.nodes + 1)}
+
+        def adding(name: str, node: str, hint: str, inputs: Cells, weights: Cells) -> Task:
+            return Task(name, _("Sum") + f" Σ {node}", hint, SUMPRODUCT(inputs, weights))
+
+        def squashing(name: str, node: str, total: Cell) -> Task:
+            hint = _("Output") + f" {node[0]} = 1 / (1 + EXP(−Σ {node[0]}))"
+            return Task(name, _("Output") + f" {node}", hint, sigmoid.formula(total), sigmoid_slips(total))
+
+        first, last = _("Sum Σ h = SUMPRODUCT(x, w)"), _("Sum Σ y = SUMPRODUCT(h, v)")
         return [
-            *(Task(f"sum_{j}", _("Sum") + f" Σ h{j}", adding.format(node=f"h{j}"), it) for j, it in enumerate(sums, 1)),
-            *(
-                Task(f"output_{j}", _("Output") + f" h{j}", f"1 / (1 + EXP(−Σ h{j}))", each)
-                for j, each in enumerate(outputs, 1)
-            ),
-            Task("last_sum", _("Sum") + " Σ y", _("The outputs h are the inputs of y."), total),
-            Task("last_output", _("Output") + " y", _("The sigmoid of its sum."), output),
+            *(adding(f"sum_{j}", it, first, row(at, "input"), row(at, f"weight_{j}")) for j, it in nodes.items()),
+            *(squashing(f"output_{j}", it, at[f"sum_{j}"]) for j, it in nodes.items()),
+            adding("last_sum", "y", last, column(at, "output"), column(at, "last_weight")),
+            squashing("last_output", "y", at["last_sum"]),
+        ]
+
+    def picture(self, at: At) -> Picture:
+        inputs = range(1, self.inputs + 1)
+        to_outputs = [None] * (self.inputs + 4)
+        nodes: Picture = [
+            [
+                _("Weights of {node}").format(node=indexed("h", j)),
+                *row(at, f"weight_{j}"),
+                *(sign("→"), at[f"sum_{j}"], sign("→"), at[f"output_{j}"], sign("×"), at[f"last_weight_{j}"]),
+            ]
+            for j in range(1, self.nodes + 1)
+        ]
+        return [
+            [None, *(head(indexed("x", i)) for i in inputs)],
+            [_("Inputs"), *row(at, "input")],
+            [None, *(sign("×") for _i in inputs)],
+            [None, *(head(indexed("w", i)) for i in inputs), *[None] * 5, head(_("Weight") + " v")],
+            *nodes,
+            [*to_outputs, sign("↓")],
+            [],
+            [*to_outputs, at["last_sum"]],
+            [*to_outputs, sign("↓")],
+            [],
+            [*to_outputs, at["last_output"]],
         ]
 
     def answers(self, given: Numbers) -> Numbers:

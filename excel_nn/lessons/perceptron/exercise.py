@@ -1,15 +1,14 @@
 """One step of the perceptron rule, and whether it was enough."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from excel_nn.locales import _
 from excel_nn.reference import perceptron
-from excel_nn.sheet import Cell, Cells
-from excel_nn.teaching.exercise import Exercise, Given, Numbers, Task, column, listed, steps
-from excel_nn.teaching.perceptron.neuron import Controls, Step
-from excel_nn.tensor import tensor, vector
+from excel_nn.sheet.functions import SUMPRODUCT
+from excel_nn.teaching.exercise import At, Exercise, Given, Numbers, Picture, Task, column, listed, steps
+from excel_nn.teaching.paper import back, head, sign
+from excel_nn.teaching.perceptron.neuron import fires
+from excel_nn.teaching.symbols import indexed
 
 
 class Perceptron(Exercise):
@@ -18,39 +17,92 @@ class Perceptron(Exercise):
 
     def givens(self) -> list[Given]:
         return [
-            *(Given(f"input_{n}", _("Input") + f" x{n}", steps(-2, 4, 1)) for n in (1, 2)),
-            *(Given(f"weight_{n}", _("Weight") + f" w{n}", steps(-0.9, 0.9, 0.1)) for n in (1, 2)),
-            Given("wanted", _("Wanted d"), [0, 1]),
-            Given("threshold", _("Threshold"), steps(-1.5, 2, 0.5)),
-            Given("learning_rate", _("Learning rate") + " η", [0.1, 0.2, 0.3, 0.5]),
+            *(Given(f"input_{n}", steps(-2, 4, 1)) for n in (1, 2)),
+            *(Given(f"weight_{n}", steps(-0.9, 0.9, 0.1)) for n in (1, 2)),
+            Given("wanted", [0, 1]),
+            Given("threshold", steps(-1.5, 2, 0.5)),
+            Given("learning_rate", [0.1, 0.2, 0.3, 0.5]),
         ]
 
-    def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
-        inputs, wanted = column(given, "input"), given["wanted"]
-        controls = Controls(inputs, Cells.column(wanted), given["learning_rate"], given["threshold"])
-        step = Step(vector(inputs), tensor(wanted), vector(column(given, "weight")), controls, rounds=False)
-        again = Step(step.inputs, step.wanted, step.new_weights.kept(), controls, rounds=False)
-        return [
+    def tasks(self, at: At) -> list[Task]:
+        inputs, threshold = column(at, "input"), at["threshold"]
+        changes = [
             Task(
-                "total", _("Sum"), _("Multiply each input by its weight, and add. Try SUMPRODUCT."), step.total.cell()
-            ),
+                f"change_{n}",
+                _("Change") + " Δ" + indexed("w", n),
+                _("Change") + " Δw = η · e · x",
+                at["learning_rate"] * at["error"] * at[f"input_{n}"],
+                is_backward=True,
+            )
+            for n in (1, 2)
+        ]
+        new_weights = [
+            Task(
+                f"new_weight_{n}",
+                _("New weight") + " " + indexed("w", n),
+                _("New weight") + " w′ = w + Δw",
+                at[f"weight_{n}"] + at[f"change_{n}"],
+                is_backward=True,
+            )
+            for n in (1, 2)
+        ]
+        return [
+            Task("total", _("Sum"), _("Sum Σ = SUMPRODUCT(x, w)"), SUMPRODUCT(inputs, column(at, "weight"))),
             Task(
                 "output",
                 _("Output") + " o",
-                _("1 if the sum ≥ the threshold, and otherwise 0. Use IF."),
-                step.output.cell(),
+                _("Output o = IF(Σ ≥ θ, 1, 0)"),
+                fires(at["total"], threshold),
+                waits_for=("total",),
             ),
-            Task("error", _("Error e"), "d − o", step.error.cell()),
-            *(
-                Task(f"change_{n}", _("Change") + f" Δw{n}", f"η · e · x{n}", it)
-                for n, it in enumerate(step.changes.row(), 1)
+            Task(
+                "error",
+                _("Error e"),
+                _("Error e") + " = d − o",
+                at["wanted"] - at["output"],
+                is_backward=True,
+                waits_for=("total", "output"),
             ),
-            *(
-                Task(f"new_weight_{n}", _("New weight") + f" w{n}", f"w{n} + Δw{n}", it)
-                for n, it in enumerate(again.weights.row(), 1)
+            *changes,
+            *new_weights,
+            Task(
+                "new_total",
+                _("New sum"),
+                _("New sum Σ′ = SUMPRODUCT(x, w′)"),
+                SUMPRODUCT(inputs, column(at, "new_weight")),
             ),
-            Task("new_total", _("New sum"), _("The same inputs, with the new weights."), again.total.cell()),
-            Task("new_output", _("New output"), _("As in task 2. Was one step enough?"), again.output.cell()),
+            Task(
+                "new_output",
+                _("New output"),
+                _("New output = IF(Σ′ ≥ θ, 1, 0)"),
+                fires(at["new_total"], threshold),
+                waits_for=("new_total",),
+            ),
+        ]
+
+    def picture(self, at: At) -> Picture:
+        """A round trip: down to the output, back up through the error, and down again with the new weights."""
+        inputs: Picture = [
+            [
+                _("Input {number}").format(number=n),
+                *(at[f"input_{n}"], sign("×"), at[f"weight_{n}"]),
+                *(None, at[f"change_{n}"], back("→"), at[f"new_weight_{n}"]),
+            ]
+            for n in (1, 2)
+        ]
+        return [
+            [_("Learning rate") + " η", at["learning_rate"]],
+            [_("Threshold θ"), at["threshold"]],
+            [_("Wanted d"), at["wanted"]],
+            [],
+            [None, head("x"), None, head(_("Weight w"))],
+            *inputs,
+            [None, None, None, sign("↓"), None, back("↑"), None, sign("↓")],
+            [],
+            [None, None, None, at["total"], None, back("↑"), None, at["new_total"]],
+            [None, None, None, sign("↓"), None, back("↑"), None, sign("↓")],
+            [],
+            [None, None, None, at["output"], back("→"), at["error"], None, at["new_output"]],
         ]
 
     def answers(self, given: Numbers) -> Numbers:

@@ -1,20 +1,20 @@
 """Four neurons vote on one unknown sample."""
 
-from collections.abc import Mapping
 from random import Random
 from typing import Literal, Self
 
 import numpy as np
 
 from excel_nn.lessons.rbf import spec
-from excel_nn.lessons.rbf.voting import class_sum, exponent, winner
+from excel_nn.lessons.rbf.voting import class_sum
 from excel_nn.locales import _
 from excel_nn.reference import rbf
 from excel_nn.reference.scaling import scale
-from excel_nn.sheet import Cell, Cells
-from excel_nn.sheet.functions import EXP
-from excel_nn.teaching.exercise import Exercise, Given, Numbers, Task, column, listed, pick
-from excel_nn.teaching.scaling import Scaler
+from excel_nn.sheet.functions import EXP, IF, SQRT
+from excel_nn.sheet.layout import Item
+from excel_nn.teaching.exercise import At, Exercise, Given, Numbers, Picture, Task, column, listed, pick, row
+from excel_nn.teaching.paper import head, sign
+from excel_nn.teaching.symbols import indexed
 
 _CLASSES = (1, 1, 2, 2)
 _SAMPLES = range(1, len(_CLASSES) + 1)
@@ -22,6 +22,17 @@ _UNIT_POINTS = [(a * s, b) for x, y in ((0.6, 0.8), (0.28, 0.96)) for a, b in ((
 _WHOLE_LENGTHS = [
     (a * s, b) for x, y in ((3, 4), (6, 8), (1.5, 2), (9, 12), (7, 24)) for a, b in ((x, y), (y, x)) for s in (1, -1)
 ]
+
+
+def _to_unit_length(at: At) -> list[Task]:
+    (x1, x2), hint = row(at, "unknown"), _("At length 1") + ": u₁, u₂ = x / |x|"
+    return [
+        Task("length", _("Length") + " |x|", _("Length |x| = SQRT(x₁² + x₂²)"), SQRT(x1**2 + x2**2)),
+        *(
+            Task(f"unit_{n}", _("At length 1") + ": " + indexed("u", n), hint, x / at["length"])
+            for n, x in enumerate((x1, x2), 1)
+        ),
+    ]
 
 
 class Rbf(Exercise):
@@ -35,12 +46,12 @@ class Rbf(Exercise):
         return _("The nearest samples vote")
 
     def givens(self) -> list[Given]:
-        sample, values = _("Sample"), range(1, 7)
+        values = range(1, 7)
         return [
-            *(Given(f"unknown_{n}", _("Unknown") + f": x{n}", values) for n in (1, 2)),
-            *(Given(f"sample_{s}_{n}", f"{sample} {s}: w{n}", values) for s in _SAMPLES for n in (1, 2)),
-            *(Given(f"class_{s}", f"{sample} {s}: " + _("class"), [each]) for s, each in enumerate(_CLASSES, 1)),
-            Given("sigma", _("Width σ"), [0.5, 0.6, 0.8] if self.scaling == "unit" else [1.5, 2, 2.5, 3]),
+            *(Given(f"unknown_{n}", values) for n in (1, 2)),
+            *(Given(f"sample_{s}_{n}", values) for s in _SAMPLES for n in (1, 2)),
+            *(Given(f"class_{s}", [each]) for s, each in enumerate(_CLASSES, 1)),
+            Given("sigma", [0.5, 0.6, 0.8] if self.scaling == "unit" else [1.5, 2, 2.5, 3]),
         ]
 
     def draw_numbers(self, luck: Random) -> Numbers:
@@ -51,30 +62,74 @@ class Rbf(Exercise):
                 given[f"sample_{s}_1"], given[f"sample_{s}_2"] = pick(luck, _UNIT_POINTS)
         return given
 
-    def tasks(self, given: Mapping[str, Cell]) -> list[Task]:
-        point, tasks, equation = column(given, "unknown"), [], "−((x1 − w1)² + (x2 − w2)²) / (2σ²)"
-        if self.scaling == "unit":
-            (length,), scaled = Scaler(point, [], "unit").scale(point)
-            point, equation = Cells.column(scaled), "(w1 · u1 + w2 · u2 − 1) / σ²"
-            tasks = [
-                Task("length", _("Length") + " |x|", _("The square root of x1² + x2². Use SQRT."), length),
-                *(Task(f"unit_{n}", _("At length 1") + f": u{n}", f"x{n} / |x|", it) for n, it in enumerate(point, 1)),
-            ]
-        exponents = [
-            Cell(exponent(column(given, f"sample_{s}_"), point, given["sigma"], self.scaling)) for s in _SAMPLES
-        ]
-        activations = Cells.column(map(EXP, exponents))
-        sums = Cells.column(class_sum(column(given, "class"), number, activations) for number in (1, 2))
-        for s, cell in enumerate(exponents, 1):
-            hint = _("{equation}, with sample {number}").format(equation=equation, number=s)
-            tasks.append(Task(f"exponent_{s}", _("Exponent") + f" z{s}", hint, cell))
-        adding = _("Add φ over the samples of class {number}. Try SUMIF.")
+    def tasks(self, at: At) -> list[Task]:
+        classes, activations = column(at, "class"), column(at, "phi")
+        adding, votes = _("Votes Σφ{index} = SUMIF(class, {number}, φ)"), ("vote_1", "vote_2")
         return [
-            *tasks,
-            *(Task(f"phi_{s}", _("Activation") + f" φ{s}", f"EXP(z{s})", it) for s, it in enumerate(activations, 1)),
-            *(Task(f"vote_{n}", _("Class") + f" {n}: Σφ", adding.format(number=n), it) for n, it in enumerate(sums, 1)),
-            Task("winner", _("Winner no."), _("The class with the larger sum. Use IF or MATCH."), Cell(winner(sums))),
+            *(_to_unit_length(at) if self.scaling == "unit" else ()),
+            *(self._exponent(at, s) for s in _SAMPLES),
+            *(
+                Task(
+                    f"phi_{s}",
+                    _("Activation") + " " + indexed("φ", s),
+                    _("Activation") + " φ = EXP(z)",
+                    EXP(z),
+                    {"minus": EXP(-z)},
+                )
+                for s, z in enumerate(column(at, "exponent"), 1)
+            ),
+            *(
+                Task(
+                    name,
+                    _("Class") + f" {n}: Σφ",
+                    adding.format(index=indexed("", n), number=n),
+                    class_sum(classes, n, activations),
+                )
+                for n, name in enumerate(votes, 1)
+            ),
+            Task(
+                "winner",
+                _("Winner no."),
+                _("Winner = IF(Σφ₁ > Σφ₂, 1, 2)"),
+                IF(at["vote_1"] > at["vote_2"], 1, 2),
+                waits_for=votes,
+            ),
         ]
+
+    def _exponent(self, at: At, sample: int) -> Task:
+        (w1, w2), sigma = row(at, f"sample_{sample}_"), at["sigma"]
+        if self.scaling == "unit":
+            hint, formula = "z = (w₁ · u₁ + w₂ · u₂ − 1) / σ²", (w1 * at["unit_1"] + w2 * at["unit_2"] - 1) / sigma**2
+        else:
+            x1, x2 = row(at, "unknown")
+            hint, formula = (
+                "z = −((x₁ − w₁)² + (x₂ − w₂)²) / (2σ²)",
+                -((x1 - w1) ** 2 + (x2 - w2) ** 2) / (2 * sigma**2),
+            )
+        return Task(f"exponent_{sample}", _("Exponent") + " " + indexed("z", sample), hint, formula)
+
+    def picture(self, at: At) -> Picture:
+        unknown: Picture = [
+            [None, head("x₁"), head("x₂")],
+            [_("Unknown"), *row(at, "unknown")],
+            [_("Width σ"), at["sigma"]],
+        ]
+        if self.scaling == "unit":
+            unknown[1] += [sign("→"), at["length"], sign("→"), at["unit_1"]]
+            unknown[2] += [*[None] * 4, at["unit_2"]]
+        samples: Picture = [
+            [
+                _("Sample") + f" {s}",
+                *row(at, f"sample_{s}_"),
+                *(sign("→"), at[f"exponent_{s}"], sign("→"), at[f"phi_{s}"], at[f"class_{s}"]),
+            ]
+            for s in _SAMPLES
+        ]
+        for number in (1, 2):
+            samples[_CLASSES.index(number)] += [sign("→"), at[f"vote_{number}"]]
+        samples[-1] += [None, sign("↓")]
+        titles: list[Item] = [None, head("w₁"), head("w₂"), *[None] * 4, head(_("Class"))]
+        return [*unknown, [], titles, *samples, [], [*[None] * 9, at["winner"]]]
 
     def answers(self, given: Numbers) -> Numbers:
         x, samples = np.array([listed(given, "unknown")]), np.reshape(listed(given, "sample"), (-1, 2))
