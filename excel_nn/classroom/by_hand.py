@@ -49,7 +49,8 @@ class OwnNumbers:
 
     def note(self, task: str, value: Value, is_wrong: bool) -> None:
         self._shown[task] = value
-        if is_wrong and task not in self._may_repeat:
+        has_given_up = value == 0 and not self._answers[task].is_integer()
+        if is_wrong and (task not in self._may_repeat or has_given_up):
             self._wrong.add(value)
 
     def suit(self, task: str, value: Value) -> bool:

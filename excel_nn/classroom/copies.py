@@ -2,15 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import cache
 
 from excel_nn.classroom.form import Form
 from excel_nn.classroom.layouts import Places
-from excel_nn.locales import LANGUAGES
+from excel_nn.locales import LANGUAGES, speaking
+from excel_nn.teaching.page import legend_text
 from excel_nn.xlsx import Area
 from excel_nn.xlsx.contents import Contents
 
-# At the foot of every page that we write.
+# At the foot of every page up to 0.4.0.
 _FOOTER = "excel-nn"
+
+
+@cache
+def _marks_of_a_lesson() -> set[str]:
+    marks = {_FOOTER}
+    for lang in LANGUAGES:
+        with speaking(lang):
+            marks.add(legend_text())
+    return marks
 
 
 class Copies:
@@ -36,7 +47,9 @@ class Copies:
             elif layout := self._form.layout_like(labels):
                 self.bare[sheet] = layout.places_on(sheet, labels)
                 self.borrowed.append(sheet)
-            elif _FOOTER in labels.values() or (labels and any(form_in(it).layout_like(labels) for it in LANGUAGES)):
+            elif _marks_of_a_lesson() & set(labels.values()) or (
+                labels and any(form_in(it).layout_like(labels) for it in LANGUAGES)
+            ):
                 self.borrowed.append(sheet)
 
     def _hand_out_on(self, sheet: str, labels: dict[Area, Hashable]) -> Places | None:

@@ -1,6 +1,7 @@
 """Where the cells of a hand-out are in a returned file, told by the texts around them."""
 
 import json
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +15,8 @@ from excel_nn.xlsx.alignment import Alignment
 Places = dict[str, Area]
 Labels = Mapping[Area, Hashable]
 
+_WORD = re.compile(r"[^\W\d]{3}")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -24,8 +27,8 @@ class Layout:
     hallmarks: set[str]
 
     def likeness(self, labels: Labels) -> float:
-        """The share of its texts that are among these."""
-        wanted = set(self.labels.values())
+        """The share of its texts that are among these. Mere symbols are alike in all languages, and do not count."""
+        wanted = {text for text in self.labels.values() if _WORD.search(str(text))}
         return len(wanted & set(labels.values())) / len(wanted)
 
     def places_on(self, sheet: str, labels: Labels) -> Places:

@@ -145,8 +145,12 @@ def note(text: str) -> Block:
     return Text(text, theme.NOTE)
 
 
+def legend_text() -> str:
+    return _("Yellow cells are yours to change.")
+
+
 def legend() -> Block:
-    return Text(_("Yellow cells are yours to change."), replace(theme.PROMPT, fill=theme.INPUT.fill))
+    return Text(legend_text(), replace(theme.PROMPT, fill=theme.INPUT.fill))
 
 
 def in_a_line(*fields: tuple[str, Iterable[Cell]]) -> Block:

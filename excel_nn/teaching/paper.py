@@ -46,7 +46,8 @@ class Paper:
         self._badges: dict[Cell, Cell] = {}
         self._task_in = {self.blanks[task.name]: task for task in self.tasks}
         for number, (blank, task) in enumerate(self._task_in.items(), 1):
-            blank.content, blank.look = task.formula if is_solved else None, replace(_BLANK, colour=_colour(task))
+            blank.content = task.formula if is_solved else None
+            blank.look = replace(_BLANK, colour=_colour(task), format="General" if task.waits_for else _BLANK.format)
             self._badges[blank] = Cell(circled(number), replace(_BADGE, colour=_colour(task)))
         self._columns = [list(column) for column in zip_longest(*exercise.picture(self.at))]
         # For each blank, the numbers and the blanks from its hint down to itself.

@@ -49,14 +49,18 @@ def _named(condition: Expr, mistake: Mistake) -> _Case:
 
 
 class Verdicts:
-    """Each entry is compared with the answer, and with what the right formula and its usual slips give on the
-    pupil's own earlier entries. `advice` is about the first task that has any."""
+    """`advice` is about the first task that has any.
+
+    An entry is compared with the answer, and with what the right formula and its slips give on the earlier entries.
+    """
 
     def __init__(self, exercise: Exercise, paper: Paper, answers: Cells) -> None:
         self.entries = Cells.column(IFERROR(IF(it.equals(""), "", it), NO_NUMBER) for it in paper.entered())
         self._entry = dict(zip(paper.blanks, self.entries, strict=True))
         self._badge = {name: circled(number) for number, name in enumerate(paper.blanks, 1)}
         self._is_right = {name: Cell() for name in paper.blanks}
+        # The tasks on which each one rests, directly or not.
+        self._behind: dict[str, list[str]] = {}
         self._rows: list[list[Cell]] = []
         for task, answer in zip(exercise.tasks(paper.given | self._entry), answers, strict=True):
             self._add_row(task, answer)
@@ -69,6 +73,8 @@ class Verdicts:
     def _add_row(self, task: Task, answer: Cell) -> None:
         entry, is_right, read = self._entry[task.name], self._is_right[task.name], set(_cells_in(task.formula))
         earlier = [name for name, cell in self._entry.items() if cell in read]
+        behind = {*earlier, *(name for each in earlier for name in self._behind[each])}
+        self._behind[task.name] = [name for name in self._entry if name in behind]
         following = Cell(IFERROR(task.formula, NO_NUMBER))
         # Earlier answers that are rounded, and still right, may move this one by more than they did.
         is_close = [AND(_is_near(entry, following), self._are_right(earlier))] if earlier else []
@@ -88,23 +94,24 @@ class Verdicts:
 
     def _cases(self, task: Task, earlier: list[str], following: Cell) -> Iterator[_Case]:
         """The first that holds decides."""
-        entry, waited = self._entry[task.name], list(task.waits_for)
+        entry, waited, behind = self._entry[task.name], list(task.waits_for), self._behind[task.name]
         yield _Case(entry.equals(""), _("empty"))
         yield _Case(self._are_right([task.name, *waited]), f"{RIGHT} " + _("right"))
         yield _named(AND(ISTEXT(entry), entry.differs(NO_NUMBER)), "no_equals")
         if earlier:
-            unready = self._first_not_right(earlier)
             has_gap = COUNT(*(self._entry[name] for name in earlier)) < len(earlier)
-            yield _Case(has_gap, phrase(f"{WAITING} " + _("first do {task}"), task=unready))
-            is_alike = OR(_is_near(entry, following), entry.equals(following))
-            has_slipped = MIN(*(self._is_right[name] for name in earlier)).equals(0)
-            yield _Case(AND(is_alike, has_slipped), phrase(f"{FOLLOWS} " + _("follows from {task}"), task=unready))
+            yield _Case(has_gap, phrase(f"{WAITING} " + _("first do {task}"), task=self._first_not_right(behind)))
         if waited:
             yield _Case(
                 self._is_right[task.name].equals(1),
                 phrase(f"{WAITING} " + _("waits for {task}"), task=self._first_not_right(waited)),
                 _("This answer could be a lucky guess, so it gets its tick when the other task is right too."),
             )
+        if earlier:
+            is_alike = OR(_is_near(entry, following), entry.equals(following))
+            has_slipped = MIN(*(self._is_right[name] for name in earlier)).equals(0)
+            follows = phrase(f"{FOLLOWS} " + _("follows from {task}"), task=self._first_not_right(behind))
+            yield _Case(AND(is_alike, has_slipped), follows)
         yield _Case(
             entry.equals(NO_NUMBER),
             f"{WRONG} " + _("not yet"),

@@ -14,6 +14,7 @@ from excel_nn import InputError
 from excel_nn.teaching.record import FORMAT_VERSION, read_record
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.closeness import same
+from excel_nn.xlsx.ours import BLANKS, blanks_behind
 
 RELEASED = ROOT / "tests" / "released"
 
@@ -65,7 +66,8 @@ def test_weights_that_were_trained_by_hand_are_kept(here, last_edits):
 def test_additions_are_named_and_the_old_file_stays(built, here, is_old):
     path = RELEASED / "0.3.0" / "layer.xlsx" if is_old else built("layer").path
     book, names = openpyxl.load_workbook(path), Package.open(path).names
-    sheet, blank, first = book.worksheets[0], next(names["practice_blanks"].cells()), next(names["inputs"].cells())
+    sheet, first = book.worksheets[0], next(names["inputs"].cells())
+    blank, *_others = blanks_behind(Package.open(path), BLANKS) or names[BLANKS].cells()
     sheet["Z40"], sheet[first.address()], book[blank.sheet][blank.address()] = "my note", "=1/4", "=1+1"
     sheet["Z40"].comment = Comment("see this", "")
     book.create_sheet("Mine")["A1"] = "=SUM(outputs)"

@@ -256,7 +256,9 @@ def test_a_large_workbook_gets_every_trial_for_a_formula_that_needs_little_of_it
 def test_a_fault_in_a_practice_verdict_is_named(built, here):
     package = Package.open(built("layer").path)
     cell = first_cell(package, "practice_verdicts")
-    assert only_problem(with_formula(package, cell, lambda text: text.replace("<=", ">="))).cell == str(cell)
+    assert only_problem(with_formula(package, cell, lambda text: text.replace("CHOOSE(", "CHOOSE(1+"))).cell == str(
+        cell
+    )
 
 
 def test_a_stale_value_is_named(built, here):

@@ -49,9 +49,9 @@ def test_no_part_of_a_hand_out_holds_an_answer_or_another_student(here, template
     assert not any(formula.text in text for formula in solution.formulas.values())
     assert len(package.sheets) == 1
     assert not any(re.search("chart|drawing|comment", part) for part in package.parts)
-    # Every number in any cell is a given or a task's number, and no other part holds an answer's digits.
+    # Every number in any cell is a given, and no other part holds an answer's digits.
     numbers = [value for value in Contents.of(package).values.values() if not isinstance(value, str)]
-    assert sorted(numbers) == sorted([*givens.values(), *range(1, len(answers) + 1)])
+    assert sorted(numbers) == sorted(givens.values())
     assert not any(f"{abs(answer):.12f}"[:7] in text for answer in answers if round(answer, 5) != answer)
     assert {cell.value for cell in blanks(openpyxl.load_workbook(first.path).active)} == {None}
     # Nothing else tells two students' files apart, so nothing else can depend on their numbers.

@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import zipfile
@@ -17,13 +18,13 @@ from excel_nn.xlsx import Package
 
 EQUIVALENT = [
     "=SUMPRODUCT({weight_1_1}:{weight_1_2},{input_1}:{input_2})",
-    "=SUM(M20:M21)",
+    "=SUM(M30:M31)",
     "=(1+TANH({sum_1}/2))/2",
     "=EXP(SUMPRODUCT({input_1}:{input_2},{weight_2_1}:{weight_2_2}))/(1+EXP(sum_2))",
     "=SUMPRODUCT({output_1}:{output_2},{last_weight_1}:{last_weight_2})",
     "=ROUND((1+POWER(EXP(1),-{last_sum}))^-1,3)",
 ]
-WORKINGS = {"M20": "={input_1}*{weight_2_1}", "M21": "={input_2}*{weight_2_2}"}
+WORKINGS = {"M30": "={input_1}*{weight_2_1}", "M31": "={input_2}*{weight_2_2}"}
 
 
 def test_a_class_of_thirty(here, needs_libreoffice):
@@ -129,7 +130,7 @@ def test_work_on_a_copy_of_the_sheet_and_a_draft_that_was_cut_aside(here):
     book = openpyxl.load_workbook(fill_in(handout, PERFECT, Path("work.xlsx"), K30="=1"))
     book.defined_names["last_output"].attr_text = "Exercise!$K$30"
     book.save("in/cut.xlsx")
-    fill_in(handout, ["=K8", PERFECT[1], "=1/(1+EXP(-K8))", *PERFECT[3:]], Path("in/slip.xlsx"), K8=SLIP[0])
+    fill_in(handout, ["=K30", PERFECT[1], "=1/(1+EXP(-K30))", *PERFECT[3:]], Path("in/slip.xlsx"), K30=SLIP[0])
     assert [each.points for each in excel_nn.grade("in", KEY).hand_ins] == [6, 6, 5]
 
 
@@ -175,7 +176,7 @@ def test_hostile_hand_ins_are_reported_and_the_rest_graded(here, monkeypatch):
     ]
 
 
-def test_feedback_is_in_the_students_language_and_gives_nothing_away(here):
+def test_feedback_is_in_the_students_language_and_names_no_other(here):
     Path("roster.csv").write_text("Name,Language\nAa,ru\nBb,kk")
     first, second = excel_nn.assign("layer", "roster.csv", "out").handouts
     fill_in(first, SLIP, Path("in/Aa.xlsx"))
@@ -198,7 +199,25 @@ def test_a_gradebook_may_lie_among_the_hand_ins_but_never_replaces_one(here):
         excel_nn.grade("in", KEY, work, force=True)
 
 
-@pytest.mark.parametrize("key", sorted((ROOT / "tests" / "released").rglob("*-key.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "key", sorted((ROOT / "tests" / "released").rglob("*-key.json")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
 def test_keys_and_hand_ins_of_earlier_releases_are_still_graded(here, key):
     (hand_in,) = excel_nn.grade(key.with_name(key.name.replace("-key.json", ".work")), key).hand_ins
     assert (set(statuses(hand_in).split()), hand_in.flags) == ({"right"}, [])
+
+
+@pytest.mark.parametrize("template", ["activation", "layer", "perceptron"])
+def test_a_hand_out_in_two_lists_is_found_by_its_texts(here, libreoffice, template):
+    key = ROOT / "tests" / "released" / "0.4.0" / f"{template}-key.json"
+    moved = rearranged(libreoffice, Package.open(key.with_name(f"{template}.work")))
+    book = openpyxl.load_workbook(io.BytesIO(moved.zip()))
+    Path("in").mkdir()
+    book.copy_worksheet(book.active)
+    for cell in (cell for row in book.active for cell in row if cell.data_type == "f"):
+        cell.value = None
+    book.save("in/copy.xlsx")
+    book.remove(book.worksheets[1])
+    book.defined_names.clear()
+    book.save("in/empty.xlsx")
+    assert [set(statuses(each).split()) for each in excel_nn.grade("in", key).hand_ins] == [{"right"}, {"empty"}]

@@ -44,7 +44,7 @@ def test_a_lesson_with_ones_own_code_earns_nothing(built, here, template, lang):
     for state in ("hidden", "veryHidden", "visible"):
         lesson = openpyxl.load_workbook(built(template, lang).path)
         solutions_of(lesson).sheet_state = state
-        lesson.worksheets[0]["A1"] = student()["code"]
+        lesson.worksheets[0]["A99"] = student()["code"]
         saved(lesson, state)
     own = openpyxl.load_workbook(handout.path)
     copy_cells(solutions_of(lesson), own, "Mine")
@@ -59,7 +59,8 @@ def test_a_lesson_with_ones_own_code_earns_nothing(built, here, template, lang):
 def test_solutions_that_are_given_ones_own_numbers_earn_nothing_by_themselves(built, here, lang):
     (handout,) = class_of(1)
     solutions = solutions_of(openpyxl.load_workbook(built("layer", lang).path))
-    givens = [cell.coordinate for cell in solutions["C"] if str(cell.value).startswith("=")]
+    givens = ["C2", "D2", "C5", "D5", "C6", "D6", "N5", "N6"]
+    assert all("!" in solutions[address].value for address in givens)
     answers = [cell.coordinate for cell in blanks(solutions)]
     for state in ("hidden", "visible"):
         book = openpyxl.load_workbook(fill_in(handout, [f"=Mine!{it}" for it in answers], Path("work.xlsx")))
@@ -77,6 +78,23 @@ def test_solutions_that_are_given_ones_own_numbers_earn_nothing_by_themselves(bu
     assert "not_the_hand_out" in kinds(found["typed.xlsx"])
 
 
+@pytest.mark.parametrize("lang", ["en", "ru"])
+def test_an_answer_that_rests_on_a_lessons_first_sheet_waits(built, here, lang):
+    (handout,) = class_of(1)
+    book = openpyxl.load_workbook(fill_in(handout, ["=Mine!A99", *PERFECT[1:]], Path("work.xlsx")))
+    lesson = openpyxl.load_workbook(built("layer", lang).path, data_only=True).worksheets[0]
+    copy_cells(lesson, book, "Mine")["A99"] = "=input_1*weight_1_1+input_2*weight_1_2"
+    saved(book, "a")
+    assert [(each.points, each.to_review, kinds(each)) for each in graded().values()] == [(5, 1, ["borrowed_sheets"])]
+
+
+def test_an_attempt_beside_one_blank_is_not_taken_for_another_in_its_row(here):
+    (handout,) = class_of(1)
+    beside = blanks(openpyxl.load_workbook(handout.path).active)[2].offset(0, 1).coordinate
+    fill_in(handout, [None] * 6, Path("in/a.xlsx"), **{beside: "=1/{sum_1}"})
+    assert statuses(graded()["a.xlsx"]) == "empty empty review empty empty empty"
+
+
 def with_two_attempts(handout, first, second):
     book = openpyxl.load_workbook(fill_in(handout, first, Path("work.xlsx")))
     (copy := book.copy_worksheet(book.active)).title = "Second"
@@ -91,7 +109,7 @@ def test_a_hidden_draft_is_passed_over_and_a_choice_is_flagged(built, here, need
     book = with_two_attempts(handout, SLIP, [*PERFECT[:4], None, None])
     book.active, book.worksheets[0].sheet_state = 1, "hidden"
     lesson = openpyxl.load_workbook(built("layer").path)
-    lesson.worksheets[0]["A1"] = student()["code"]
+    lesson.worksheets[0]["A99"] = student()["code"]
     convert([saved(book, "hidden"), saved(lesson, "lesson")], "ods")
     saved(with_two_attempts(handout, SLIP, PERFECT), "earlier")
     saved(with_two_attempts(handout, PERFECT, PERFECT), "alike")
@@ -117,7 +135,7 @@ def test_workings_count_on_a_visible_sheet_and_wait_on_a_hidden_one(here):
 
 def test_answers_outside_the_green_cells_go_to_review(here):
     (handout,) = class_of(1)
-    for name, down, across in (("beside", 0, 2), ("over the hints", 0, 1), ("below", 20, 0)):
+    for name, down, across in (("beside", 0, 1), ("over the arrows", 0, 2), ("below", 20, 0)):
         sheet = openpyxl.load_workbook(handout.solution).active
         green = [cell.coordinate for cell in blanks(sheet)]
         for address, formula in zip(green, solved(handout), strict=True):
@@ -128,7 +146,7 @@ def test_answers_outside_the_green_cells_go_to_review(here):
         saved(sheet.parent, name)
     sheet = openpyxl.load_workbook(handout.path).active
     for cell, number in zip(blanks(sheet), numbers(handout), strict=True):
-        cell.offset(0, 2).value = number
+        cell.offset(0, 1).value = number
     saved(sheet.parent, "numbers")
     for each in graded().values():
         assert (each.points, each.to_review) == (0, 6)

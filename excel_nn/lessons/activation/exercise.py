@@ -63,10 +63,12 @@ class Activation(Exercise):
             [],
             [_("Signal") + " x₁", at["signal_1"], sign("→"), at["step_1"]],
             [],
+            [],
             [None, None, sign("↘"), at["argument"], sign("→"), at["sigmoid_1"], sign("→"), at["slope_1"]],
             [],
             [],
             [_("Signal") + " x₂", at["signal_2"], sign("→"), at["step_2"]],
+            [],
             [],
             [None, None, sign("↘"), at["sigmoid_2"]],
         ]

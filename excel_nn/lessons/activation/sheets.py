@@ -6,7 +6,7 @@ from excel_nn.sheet import Axis, Beside, Block, Cell, Cells, Chart, Expr, Grid, 
 from excel_nn.sheet.functions import IF
 from excel_nn.teaching.page import LessonBook, legend, note, prompts, section
 from excel_nn.tensor import clamped, relu, sigmoid, tanh, vector
-from excel_nn.tensor.activations import sigmoid_can_take, sigmoid_formula
+from excel_nn.tensor.activations import sigmoid_can_take
 
 _CHART_ROWS, _CHART_WIDTH = 13, 290
 
@@ -117,7 +117,3 @@ def step(x: Cell, threshold: Cell) -> Expr:
 
 def stretched(x: Cell, threshold: Cell, steepness: Cell) -> Expr:
     return steepness * (x - threshold)
-
-
-def smooth(x: Cell, threshold: Cell, steepness: Cell) -> Expr:
-    return sigmoid_formula(stretched(x, threshold, steepness))

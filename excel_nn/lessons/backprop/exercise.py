@@ -128,20 +128,21 @@ class Backprop(Exercise):
             ]
             for kind, weight in (("outer", "v₁ (h₁→y)"), ("inner", "w₁ (x₁→h₁)"))
         ]
-        left = [None] * 6
+        left = [None] * 7
         return [
             [None, head("x₁"), head("x₂")],
             [_("Inputs"), *row(at, "input")],
             [None, head("× w₁"), head("× w₂"), head("+ b"), *[None] * 5, head(_("Weight") + " v")],
             *nodes,
-            [*left, None, None, None, head(_("Bias b")), None, back("↑")],
-            [*left, sign("↘"), at["last_sum"], sign("+"), at["weight_b_y"], None, back("↑")],
-            [*left, None, None, None, head(_("Target") + " t")],
-            [*left, sign("↘"), at["output"], None, at["target"], back("→"), at["last_delta"]],
+            [*left, sign("↓"), None, None, None, back("↑")],
+            [*left, None, None, head(_("Bias b")), None, back("↑")],
+            [*left, at["last_sum"], sign("+"), at["weight_b_y"], None, back("↑")],
+            [*left, sign("↓"), None, None, None, back("↑")],
+            [*left, None, None, head(_("Target") + " t")],
+            [*left, at["output"], None, at["target"], back("→"), at["last_delta"]],
             [],
-            [*left, sign("↘"), at["loss"]],
+            [*left, at["loss"]],
             [_("Learning rate") + " η", at["learning_rate"]],
-            [],
             corrections[0],
             [],
             corrections[1],

@@ -57,7 +57,7 @@ def draw(spec: Layer, book: LessonBook) -> None:
     )
 
 
-def sigmoid_layer(inputs: Tensor, weights: Tensor, biases: Tensor | None = None) -> tuple[Tensor, Tensor]:
+def sigmoid_layer(inputs: Tensor, weights: Tensor, biases: Tensor) -> tuple[Tensor, Tensor]:
     sums = Dense(weights, biases)(inputs).kept(theme.RESULT.digits(4))
     return sums, sigmoid(sums).kept(theme.ANSWER.digits(4))
 

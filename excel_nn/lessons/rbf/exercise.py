@@ -121,15 +121,15 @@ class Rbf(Exercise):
             [
                 _("Sample") + f" {s}",
                 *row(at, f"sample_{s}_"),
-                *(sign("→"), at[f"exponent_{s}"], sign("→"), at[f"phi_{s}"], at[f"class_{s}"]),
+                *(sign("→"), at[f"exponent_{s}"], sign("→"), at[f"phi_{s}"], None, at[f"class_{s}"]),
             ]
             for s in _SAMPLES
         ]
         for number in (1, 2):
             samples[_CLASSES.index(number)] += [sign("→"), at[f"vote_{number}"]]
         samples[-1] += [None, sign("↓")]
-        titles: list[Item] = [None, head("w₁"), head("w₂"), *[None] * 4, head(_("Class"))]
-        return [*unknown, [], titles, *samples, [], [*[None] * 9, at["winner"]]]
+        titles: list[Item] = [None, head("w₁"), head("w₂"), *[None] * 5, head(_("Class"))]
+        return [*unknown, [], titles, *samples, [], [*[None] * 10, at["winner"]]]
 
     def answers(self, given: Numbers) -> Numbers:
         x, samples = np.array([listed(given, "unknown")]), np.reshape(listed(given, "sample"), (-1, 2))

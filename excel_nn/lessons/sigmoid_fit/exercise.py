@@ -76,7 +76,8 @@ class SigmoidFit(Exercise):
         points: Picture = [
             [
                 _("Point") + f" {n}",
-                *(at[f"point_x_{n}"], sign("→"), at[f"fitted_{n}"], at[f"point_y_{n}"], back("→"), at[f"residual_{n}"]),
+                *(at[f"point_x_{n}"], sign("→"), at[f"fitted_{n}"], sign("≈")),
+                *(at[f"point_y_{n}"], back("→"), at[f"residual_{n}"]),
             ]
             for n in _POINTS
         ]
@@ -84,11 +85,11 @@ class SigmoidFit(Exercise):
         return [
             *curve,
             [],
-            [None, head("x"), None, None, head(_("Measured y"))],
+            [None, head("x"), None, None, None, head(_("Measured y"))],
             *points,
-            [*[None] * 6, back("↓")],
+            [*[None] * 7, back("↓")],
             [],
-            [*[None] * 6, at["rmse"]],
+            [*[None] * 7, at["rmse"]],
         ]
 
     def answers(self, given: Numbers) -> Numbers:

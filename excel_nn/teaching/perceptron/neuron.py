@@ -109,12 +109,10 @@ class Answers:
 class Step:
     """Show the neuron a sample: sum, output, error, and the change of each weight. A leading axis counts steps."""
 
-    def __init__(
-        self, inputs: Tensor, wanted: Tensor, weights: Tensor, controls: Controls, rounds: bool = True
-    ) -> None:
+    def __init__(self, inputs: Tensor, wanted: Tensor, weights: Tensor, controls: Controls) -> None:
         self.inputs, self.wanted, self.weights = inputs, wanted, weights
         self.total = dot(inputs, weights).kept(WEIGHT)
-        self.rounded = per_cell(on_paper, self.total).kept(ROUNDED) if rounds else self.total
+        self.rounded = per_cell(on_paper, self.total).kept(ROUNDED)
         self.output = per_cell(fires, self.rounded, controls.threshold).kept()
         self.error = (wanted - self.output).kept(theme.CORRECTION)
         self.changes = (tensor(controls.rate) * self.error[..., None] * inputs).kept(CHANGE)
