@@ -58,8 +58,9 @@ class Workings:
         for name in supplied:
             # An answer that only points at a working cell is that cell.
             earlier = formulas.get(self.places[name])
-            if earlier and earlier.shape == "_cell0" and earlier.reads[0] not in self.places.values():
-                ends.setdefault(earlier.reads[0], name)
+            target = earlier.reads[0] if earlier and earlier.shape == "_cell0" else None
+            if target and target in self._filled and target not in self.places.values():
+                ends.setdefault(target, name)
         found, pending, seen = {start: formulas[start]}, [start], {start, *ends}
         while pending:
             for cell in (cell for area in found[pending.pop()].needs for cell in self._formula_cells.within(area)):

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -213,8 +214,9 @@ def test_a_hand_out_in_two_lists_is_found_by_its_texts(here, libreoffice, templa
     moved = rearranged(libreoffice, Package.open(key.with_name(f"{template}.work")))
     book = openpyxl.load_workbook(io.BytesIO(moved.zip()))
     Path("in").mkdir()
-    book.copy_worksheet(book.active)
+    copy, addresses = book.copy_worksheet(book.active), {name: it.address() for name, it in moved.names.items()}
     for cell in (cell for row in book.active for cell in row if cell.data_type == "f"):
+        copy[cell.coordinate] = re.sub(r"\w+", lambda word: addresses.get(word[0], word[0]), cell.value)
         cell.value = None
     book.save("in/copy.xlsx")
     book.remove(book.worksheets[1])

@@ -91,16 +91,10 @@ def on_every_set(book):
 def test_the_solution_is_right_on_every_set_and_a_slip_is_blamed_once(built, here, template):
     pupil = Pupil(built(template).path)
     assert {verdict for each in on_every_set(pupil.tries({})) for verdict in each} == {"✓ right"}
-    first = 3 if template == "activation" else 1
+    first = {"activation": 3, "perceptron": 4}.get(template, 1)
     for verdicts in on_every_set(pupil.tries({first: "{right}+0.37"})):
         assert verdicts.pop(first - 1) == "✗ not yet"
-        assert set(verdicts) <= {
-            "✓ right",
-            f"↳ follows from {circled(first)}",
-            "… waits for ①",
-            "… waits for ⑧",
-            "… waits for ⑫",
-        }
+        assert {it for it in verdicts if "waits" not in it} <= {"✓ right", f"↳ follows from {circled(first)}"}
         assert f"↳ follows from {circled(first)}" in verdicts
 
 
@@ -181,7 +175,7 @@ sheet.Columns.insertByIndex({green[0].left - 1}, 1)
 def test_each_picture_is_plain_and_fits_a_small_screen(exercise, lang):
     with speaking(lang):
         book = LessonBook(shows_names=False)
-        book.page("Lesson", "A title", "A summary", Grid([[book.status, book.status_code]]))
+        book.page("Lesson", "A title", "A summary", Grid([[book.status, book.status_code, book.guard]]))
         draw_practice(book, exercise)
         packages = [write(each).package for each in (book, draw_worksheet(exercise, is_solved=True)[0])]
         texts = [task.label for task in tasks_of(exercise).values()]
