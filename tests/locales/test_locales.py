@@ -16,6 +16,7 @@ translations = pytest.mark.parametrize("lang", LANGUAGES[1:])
 RUSSIAN = {
     "IF": "ЕСЛИ",
     "SQRT": "КОРЕНЬ",
+    "SUMSQ": "СУММКВ",
     "SUMIF": "СУММЕСЛИ",
     "MATCH": "ПОИСКПОЗ",
     "OFFSET": "СМЕЩ",
