@@ -28,6 +28,8 @@ def main() -> None:
             convert = [[*office, "--convert-to", "xlsx", "--outdir", "in", *each] for each in batches]
             seconds(folder, convert)
             assert len(list((folder / "in").iterdir())) == count
+            hand_ins = excel_nn.grade(folder / "in", folder / "out-key.json", folder / "marks.xlsx").hand_ins
+            assert [each.points for each in hand_ins] == [len(hand_ins[0].marks)] * count
             ours, theirs = race(folder, [*EXCEL_NN, "grade", "in", "--key", "out-key.json"], convert, 3)
             ratios = f"{theirs / ours:.1f}; {theirs * (TRIALS + 1) / ours:.0f}"
             print(f"| {count} | {assigning:.1f} s | {ours:.1f} s | {theirs:.1f} s | {ratios} |", flush=True)

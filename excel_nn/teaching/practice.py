@@ -100,7 +100,7 @@ def _aside(text: str) -> Cell:
 
 
 def _shown(book: LessonBook, verdict: Cell) -> Cell:
-    cell = Cell(verdict, replace(theme.LABEL, colour=theme.MUTED, fill=theme.WHITE, size=10, bold=True))
+    cell = Cell(verdict, replace(theme.LABEL, colour=theme.MUTED, fill=theme.WHITE, size=10, bold=True, width=120))
     for mark, look in ((RIGHT, theme.GOOD), (WRONG, theme.BAD), (FOLLOWS, theme.RESULT)):
         book.highlight(cell, partial(_starts_with, cell, mark), look)
     return cell

@@ -143,6 +143,7 @@ class Backprop(Exercise):
             [],
             [*left, at["loss"]],
             [_("Learning rate") + " η", at["learning_rate"]],
+            [],
             corrections[0],
             [],
             corrections[1],

@@ -98,7 +98,7 @@ class Perceptron(Exercise):
             [None, head("x"), None, head(_("Weight w"))],
             *inputs,
             [None, None, None, sign("↓"), None, back("↑"), None, sign("↓")],
-            [],
+            [None, None, None, None, None, back("↑")],
             [None, None, None, at["total"], None, back("↑"), None, at["new_total"]],
             [None, None, None, sign("↓"), None, back("↑"), None, sign("↓")],
             [],

@@ -121,7 +121,7 @@ class Rbf(Exercise):
             [
                 _("Sample") + f" {s}",
                 *row(at, f"sample_{s}_"),
-                *(sign("→"), at[f"exponent_{s}"], sign("→"), at[f"phi_{s}"], None, at[f"class_{s}"]),
+                *(sign("→"), at[f"exponent_{s}"], sign("→"), at[f"phi_{s}"], sign(""), at[f"class_{s}"]),
             ]
             for s in _SAMPLES
         ]
