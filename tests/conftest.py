@@ -2,6 +2,7 @@ import gc
 import os
 import pickle
 from contextlib import suppress
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -107,3 +108,8 @@ def built(tmp_path_factory):
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def seeded_class(monkeypatch):
+    monkeypatch.setattr("secrets.SystemRandom", lambda: Random(3))

@@ -12,6 +12,8 @@ import excel_nn
 from excel_nn.classroom.spelling import as_shown
 from excel_nn.locales import speaking
 
+pytestmark = pytest.mark.usefixtures("seeded_class")
+
 MISTAKES = {
     "backprop": [
         (0, "={input_1}*{weight_in1_h1}+{input_2}*{weight_in2_h1}", "bias"),

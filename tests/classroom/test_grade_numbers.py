@@ -2,14 +2,12 @@
 
 from fractions import Fraction
 from pathlib import Path
-from random import Random
 
 import pytest
 from classes import KEY, class_of, numbers, statuses
 from students import fill_in, solved
 
 import excel_nn
-from excel_nn.classroom import enrolling
 from excel_nn.lessons import WITH_EXERCISES, exercise_type
 
 SPECS = {
@@ -23,9 +21,7 @@ SUM = "({input_1}*{weight_1}+{input_2}*{weight_2})"
 NEW_SUM = "({input_1}*{new_weight_1}+{input_2}*{new_weight_2})"
 
 
-@pytest.fixture(autouse=True)
-def seeded(monkeypatch):
-    monkeypatch.setattr(enrolling.secrets, "SystemRandom", lambda: Random(3))
+pytestmark = pytest.mark.usefixtures("seeded_class")
 
 
 def class_for(case, count):
