@@ -37,7 +37,9 @@ def rebuilt(old: Package, settings: Mapping[str, Any], engine: Engine) -> tuple[
     if typed or any(memory.values()):
         book = OpenBook(engine, store(new, reader_of(Contents.of(new).values | memory), typed))
         new = book.snapshot()
-        if wrong := [problem for problem in compare(made.reference, book) if problem.kind != "input"]:
+        problems = compare(made.reference, book)
+        lost += (f"results, since {problem.message}" for problem in problems[:1] if problem.kind == "input")
+        if wrong := [problem for problem in problems if problem.kind != "input"]:
             raise VerificationError(f"on its present inputs its formulas disagree with NumPy. {wrong[0]}.")
         # Inputs that somebody typed are their work, which a later build must not replace.
         new = seal(new) if is_sealed(old) else new

@@ -107,7 +107,8 @@ ASIDE = replace(LABEL, colour=MUTED, size=10)
 BESIDE = replace(ASIDE, align="right")
 INDEX = Look(colour=MUTED, border=RULE, size=11, width=48)
 SIGN = Look(colour=MUTED, width=28)
-TILE = Look(size=9, width=22, border=WHITE)
+# With no format of its own, LibreOffice may give a cell that of the shares behind it.
+TILE = Look(format="0", size=9, width=22, border=WHITE)
 OVERFLOW = Look(colour=MUTED, size=10, align="left", width=0, words=True)  # Runs on over the empty cells beside it.
 UNSEEN = Look(colour=WHITE, format=";;;", width=0)
 

@@ -5,8 +5,9 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from excel_nn.locales import _
-from excel_nn.sheet import Axis, Block, Cell, Cells, Chart, Grid, Operand, Series, phrase, theme
-from excel_nn.sheet.functions import ROUND
+from excel_nn.sheet import Axis, Cell, Cells, Chart, Expr, Grid, Operand, Series, phrase, theme
+from excel_nn.sheet.functions import IF, ROUND
+from excel_nn.teaching.page import LessonBook
 
 Point = tuple[float, float]
 
@@ -32,12 +33,14 @@ class NetworkDiagram:
 
     def __init__(
         self,
+        book: LessonBook,
         values: Sequence[Cells],
         weights: Sequence[Cells],
         rows: int,
         width: int,
         captions: Sequence[Captions] = (),
     ) -> None:
+        self._guard = book.guard
         self._rows: list[list[Cell | None]] = []
         counts = [min(len(cells), MOST_NODES_DRAWN) for cells in values]
         largest = max(len(counts), *counts)
@@ -71,7 +74,13 @@ class NetworkDiagram:
             title = _("The first {count} nodes of each layer").format(count=MOST_NODES_DRAWN)
         axes = Axis("", -margin, len(weights) + margin), Axis("", 0, 1)
         self.chart = Chart(title, series, *axes, rows=rows, width=width)
-        self.points: Block = Grid([[Cell(name, theme.HEADER) for name in ("x", "y", _("Label"))], *self._rows])
+        book.tuck_away(Grid([[Cell(name, theme.HEADER) for name in ("x", "y", _("Label"))], *self._rows]))
+
+    def _label(self, text: Operand) -> Cell:
+        """For an empty name, LibreOffice would show the point's height."""
+        return Cell(
+            IF(self._guard, text, "?") if isinstance(text, Expr) else text, theme.NUMBER.for_words(), guarded=False
+        )
 
     def _path(self, corners: list[Point], label: Cell | None = None) -> list[Cells]:
         placed = Cells.grid(([round(x, 4), round(y, 4)] for x, y in corners), theme.NUMBER.digits(3))
@@ -79,7 +88,7 @@ class NetworkDiagram:
         return placed.columns
 
     def _text(self, place: Point, text: Operand, colour: str, fill: str = "") -> Series:
-        label = Cell(text, theme.NUMBER.for_words())
+        label = self._label(text)
         x, y = self._path([place], label)
         return Series(label, x, y, labelled=True, label_colour=colour, label_fill=fill, label_size=11)
 
@@ -95,7 +104,7 @@ class NetworkDiagram:
             return [Series(_("Nodes"), x, y, fill, marker="circle", size=size)]
         series = []
         for place, value in zip(places, values, strict=True):
-            label = Cell(ROUND(value, digits))
+            label = self._label(ROUND(value, digits))
             x, y = self._path([place], label)
             series.append(Series(label, x, y, fill, marker="circle", size=size, labelled=True, label_colour=ink))
         return series

@@ -52,7 +52,7 @@ def draw_self_check(book: LessonBook, expected: Results) -> Block:
         _("The lesson is as it came. Change a yellow cell, and see what follows.")
         if not book.is_tool
         else _("The workbook is as it came, and its formulas are in order."),
-        _("Some yellow cells have been changed, and all results follow them."),
+        _("Some yellow cells have been changed."),
         _("One of the workbook's own formulas has been changed. Undo that, or open a fresh copy."),
         book.names["input_problem"],
     )

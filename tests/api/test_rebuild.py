@@ -89,7 +89,9 @@ def test_inserted_rows_and_another_language(built, here, libreoffice):
 
 def test_an_unusable_input_is_carried_over_as_it_is(built, here):
     Path("old.xlsx").write_bytes(quickly(built("layer").path, inputs=["two", None]).snapshot().zip())
-    assert quickly(excel_nn.build("old.xlsx", "new.xlsx").path).values("inputs") == ["two", None]
+    made = excel_nn.build("old.xlsx", "new.xlsx")
+    assert quickly(made.path).values("inputs") == ["two", None]
+    assert made.not_carried[-1].startswith("results, since inputs must be a number")
 
 
 def test_somebody_elses_workbook_is_refused(here):

@@ -46,7 +46,7 @@ def with_formula(package, cell, change):
     [
         ("activation", "sigmoid_values", "1/(1+", "1/(2+"),
         ("layer", "sums", "SUMPRODUCT", "SUM"),
-        ("perceptron-plane", "trained_bias", "Epochs!", "1+Epochs!"),
+        ("perceptron-plane", "trained_bias", "'Epochs'!", "1+'Epochs'!"),
         ("perceptron-iterative", "weight_changes", "*", "*2*"),
         ("rbf-line", "class_sums", "SUMIF", "1+SUMIF"),
     ],
@@ -209,7 +209,7 @@ def test_a_name_pointed_at_another_input_fails(built, here):
 
 def test_a_formula_that_was_cut_and_pasted_passes(built, here):
     book = openpyxl.load_workbook(built("layer").path)
-    caption = next(cell for cell in book["Layer"]["B"] if "Workings!" in str(cell.value))
+    caption = next(cell for cell in book["Layer"]["B"] if "Workings" in str(cell.value))
     book["Layer"]["Z99"], caption.value = caption.value, None
     book.save("book.xlsx")
     assert excel_nn.check("book.xlsx").passed

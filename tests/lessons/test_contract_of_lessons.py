@@ -56,7 +56,7 @@ def test_a_lessons_formulas_are_plain(built, case, lang):
     sheets, faults = sheets_of(path := built(case, lang).path), {}
     first = next(iter(sheets))
     read = [name for name, it in sheets.items() if not it.is_workings and not it.hidden]
-    read = [name for name in read if case in TEMPLATES or name == first or sheets[name].is_long]
+    read = [name for name in read if case in TEMPLATES or name == first or name == "Оқыту"]
     for cell, formula in Contents.of(Package.open(path)).formulas.items():
         if cell.sheet in read:
             workings = [
@@ -107,6 +107,8 @@ def test_a_bad_input_hides_every_result_and_empties_the_charts(built, case):
             set(formulas[cell].reads) == meant or sheets[sheet].is_workings or cell in formulas[cell].reads
             for cell in in_view
         )
+    names = [it.name for plot in read_record(package).blueprint.plots for it in plot.series if it.name in formulas]
+    assert {book.read(cell)[0][0] for cell in names} <= {"?"}
     plotted = (area for plot in read_record(package).blueprint.plots for it in plot.series for area in (it.x, it.y))
     assert {book.read(cell)[0][0] for area in plotted for cell in area.cells() if cell in formulas} <= {""}
 

@@ -257,3 +257,11 @@ def test_the_playgrounds_border_runs_where_the_output_is_a_half(playground):
     # A closed line: every end is shared by two strokes.
     assert len(strokes) > 20
     assert set(np.unique(ends.round(9), axis=0, return_counts=True)[1]) == {2}
+
+
+def test_the_check_holds_where_y_is_nearly_1(built):
+    book = quickly(built("backprop").path, initial_weights=[9] * 9)
+    assert book.values("numeric_gradients") == pytest.approx(book.values("gradients"), abs=1e-7)
+    assert book.values("shown_loss") == pytest.approx([27], abs=1e-3)
+    book.set("initial_weights", [11] * 9)
+    assert "1 − y is lost" in book.values("self_check")[0]

@@ -23,6 +23,7 @@ RUSSIAN = {
     "SUMPRODUCT": "СУММПРОИЗВ",
     "MIN": "МИН",
     "ROUND": "ОКРУГЛ",
+    "CHOOSE": "ВЫБОР",
     "MAX": "МАКС",
     "EXP": "EXP",
     "LN": "LN",

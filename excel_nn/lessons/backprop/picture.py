@@ -23,6 +23,8 @@ from excel_nn.teaching.page import LessonBook, note, section
 from excel_nn.tensor import tensor
 
 _AGREEMENT = 1e-6
+# At this loss, 1 − y has three digits left.
+_SUREST = 30
 
 
 class Picture:
@@ -46,6 +48,8 @@ class Picture:
         self.numeric = book.name("numeric_gradients", self.nudging.slopes.kept(theme.INDEX.digits(3)).column())
         book.require_finite("learning_rate", self.numeric, overflow_advice())
         book.require_of("learning_rate", SUMSQ(self.nudging.weights.row()) <= RUNAWAY, overflow_advice())
+        too_sure = _("y is wrong and so near 1 that 1 − y is lost. Make it smaller, or start from smaller weights.")
+        book.require_of("learning_rate", self.nudging.loss_if_target_is_0() < _SUREST, too_sure)
 
         def disagrees(index: int) -> Expr:
             gradient = self.gradients[index]
@@ -62,9 +66,8 @@ class Picture:
             Captions(["y"], last, backward.last_delta.row()),
         ]
         values = [self.x, forward.hidden[0][1].row(), backward.output.row()]
-        diagram = NetworkDiagram(values, [each.weights.grid() for each in forward.layers], rows, width, captions)
-        self.book.tuck_away(diagram.points)
-        return diagram.chart
+        weights = [each.weights.grid() for each in forward.layers]
+        return NetworkDiagram(self.book, values, weights, rows, width, captions).chart
 
     def forward_part(self) -> Block:
         (hidden, last), ((sums, outputs),) = self.forward.layers, self.forward.hidden
@@ -83,9 +86,10 @@ class Picture:
             [_("Σ = h · weights + b"), self.forward.total.cell()],
             ["y = 1 / (1 + EXP(−Σ))", self.backward.output.cell()],
         ]
+        functions = _("CHOOSE takes f: 1/(1+EXP(−Σ)), TANH(Σ) or MAX(Σ, 0)")
         loss = Grid.fields((_("Target t"), self.target), (_("Loss = −ln y, or −ln(1 − y) if t is 0"), self.loss))
         return Stack(
-            section(_("1. Forward to the hidden nodes"), Grid(rows)),
+            section(_("1. Forward to the hidden nodes"), Grid(rows), note(functions)),
             section(_("2. Forward to the output"), Grid(onward)),
             section(_("3. How wrong is it?"), loss),
         )
@@ -96,7 +100,7 @@ class Picture:
         rows: list[list[Item]] = [
             ["δ y = y − t", backward.last_delta.cell()],
             [None, *headers(self.net.hidden_names)],
-            [_("Slope f′"), *slopes.row()],
+            [_("Slope f′: h·(1−h), 1−h², or 1 if h > 0"), *slopes.row()],
             [_("δ h = δ y · weight · f′"), *deltas.row()],
             [Cell(label, theme.ASIDE), least],
         ]

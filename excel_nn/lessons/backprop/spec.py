@@ -74,10 +74,11 @@ class Backprop(TrainingLesson, Practised):
 
         results = vouched(train, results_of, stepwise="weight_history")
         loss, numeric = results["shown_loss"], results["numeric_gradients"]
-        # Where y is near 1 and wrong, 1 − y has few digits. Dividing by a small nudge magnifies any such rounding.
+        # Where y is near 1 and wrong, 1 − y has few digits.
         lost = _LAST_DIGIT * np.exp(min(loss.values, 40) * (1 - t[shown % len(t), 0]))
         results["shown_loss"] = Within(loss.values, loss.tolerance + lost)
-        results["numeric_gradients"] = Within(numeric.values, numeric.tolerance + 100 * loss.tolerance + lost / NUDGE)
+        # Dividing by a small nudge magnifies the rounding of the two losses.
+        results["numeric_gradients"] = Within(numeric.values, numeric.tolerance + 100 * loss.tolerance)
         return results
 
     def findings(self, results: Results) -> dict[str, float]:

@@ -29,7 +29,9 @@ def draw(spec: Layer, book: LessonBook) -> None:
         overflow = _("a sum is below −709, where EXP overflows. Use smaller inputs or weights.")
         book.require_of(names[0], sigmoid_can_take(sums), overflow)
         heading = _("Layer {number}").format(number=depth) if spec.further_layers else _("Multiply, add, squash")
-        key = [note(_("The weight Wij, in row i and column j, leads from input i to node j."))] * (depth == 1)
+        key = [
+            note(_("A weight leads from the input in its row to the node in its column. Each node has its own bias."))
+        ] * (depth == 1)
         panels.append(section(heading, *key, _table(incoming, weights, biases, sums, outputs)))
         if not spec.further_layers and max(len(incoming), len(sums)) <= _MOST_SPELLED_OUT:
             lines = _spelled_out(incoming, weights, biases, sums, outputs)
@@ -39,8 +41,7 @@ def draw(spec: Layer, book: LessonBook) -> None:
         captions.append(Captions(_nodes(len(sums)), biases))
         incoming = Cells.column(map(Cell.echo, outputs))
 
-    diagram = NetworkDiagram(values, all_weights, rows=15, width=600, captions=captions)
-    book.tuck_away(diagram.points)
+    diagram = NetworkDiagram(book, values, all_weights, rows=15, width=600, captions=captions)
     experiments = prompts(
         _("Set every weight of one node to 0. Why is its output 0.5, and not 0?"),
         _("Make a weight negative. Does that input now excite its node or hold it back?"),

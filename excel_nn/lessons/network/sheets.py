@@ -73,7 +73,7 @@ class NetworkSheets:
             for signals in [*self.rows.signals, self.rows.sums]
         ]
         by_input = [layer.weights.grid() for layer in self.predictor.layers]
-        return NetworkDiagram(self._signals, by_input, rows=rows, width=_PANEL_WIDTH)
+        return NetworkDiagram(self.book, self._signals, by_input, rows=rows, width=_PANEL_WIDTH)
 
     def _quality_panel(self, quality: Quality) -> list[Block]:
         assert self.spec.overall
@@ -137,7 +137,7 @@ class NetworkSheets:
         )
         self._draw_workings([] if is_small else shares)
         if diagram:
-            book.tuck_away(diagram.points, Grid(self._signals))
+            book.tuck_away(Grid(self._signals))
 
     def _activation(self) -> str:
         return {"sigmoid": _("sigmoid"), "relu": "ReLU", "tanh": "tanh", "identity": "f(x) = x"}[self.model.activation]

@@ -76,7 +76,7 @@ class PlaygroundSheets:
         book, points, steps = self.book, self.points, self.spec.steps
         nodes, controls = self.maps.hidden_nodes(), ["data_set", "activation", "learning_rate", "shown_step"]
         in_front, others = nodes[:_MAPS_IN_FRONT], nodes[_MAPS_IN_FRONT:]
-        key = _("The same square. Darker: the node's output is higher.")
+        key = _("The same square. Darker: the node's output is higher. A plain square is a node that never changes.")
         book.page(
             _("Playground"),
             _("Playground: watch a network learn"),
@@ -97,7 +97,7 @@ class PlaygroundSheets:
                     self.maps.chart(points, rows=19, width=470),
                     prompts(
                         _("Show steps 0, 50, 200 and {steps}. How does the border bend?").format(steps=steps),
-                        _("Try ReLU. Why is the border made of straight pieces?"),
+                        _("Try ReLU at a rate of 0.1. Why is the border made of straight pieces?"),
                         _("Set the rate to 0.01, then to 10."),
                     ),
                 ),

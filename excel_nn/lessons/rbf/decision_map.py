@@ -46,7 +46,7 @@ class DecisionMap:
         relative = Cells.row((EXP((nearest - each) / self.divisor) for each in distances), _FIGURE)
         sums = (class_sum(self.classes, number, relative) / SUM(relative) for number in self.numbers)
         shares = Cells.row(sums, theme.RESULT.percent())
-        winner = Cell(winner_or_tie(shares, leaders(shares)))
+        winner = Cell(winner_or_tie(shares, leaders(shares)), theme.NUMBER.digits(0))
         self.rows.append([*place, *point, winner, *shares, *length, *scaled, nearest, *distances, *relative])
         self.points.append(point)
         return winner

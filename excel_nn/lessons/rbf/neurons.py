@@ -24,7 +24,7 @@ class Neurons:
         self.spec, self.book = spec, book
         self.features = spec.feature_names or [indexed("x", n) for n in range(1, len(spec.unknown_sample) + 1)]
         self.unknown = book.input("unknown_sample", spec.unknown_sample, MEASUREMENT, _("Unknown sample"))
-        self.sigma = book.input("sigma", spec.sigma, SIGMA, _("Width σ"))
+        self.sigma = book.input("sigma", spec.sigma, SIGMA, _("σ for directions") if spec.has_switch else _("Width σ"))
         self.samples = book.input("samples", spec.samples, MEASUREMENT, _("Samples"))
         numbering = Rule(1, len(spec.labels), whole=True)
         self.classes = book.input("sample_classes", spec.class_numbers.tolist(), numbering, _("Class"))
@@ -38,7 +38,7 @@ class Neurons:
         if spec.has_switch:
             book.choice("comparison", BY_DIRECTION, [_("directions"), _("distance")], _("Compare"))
             self.comparison = book.number_of("comparison").echo()
-            self.distance_sigma = book.input("distance_sigma", spec.distance_sigma(), SIGMA, _("Width σ"))
+            self.distance_sigma = book.input("distance_sigma", spec.distance_sigma(), SIGMA, _("σ for distance"))
             zeros = _("a point that is all zeros cannot be scaled to length 1.")
             book.require(_("Length"), MIN(self.lengths) > 0, zeros)
 
@@ -123,5 +123,5 @@ class Neurons:
             end_of_samples(),
             *map(note, remarks),
             freeze_above=self.samples[0],
-            is_long=len(self.classes) > 30,
+            is_long=True,
         )

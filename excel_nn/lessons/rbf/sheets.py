@@ -30,8 +30,8 @@ class RbfSheets:
 
         self.sums = book.name("class_sums", by_class(neurons.activations, theme.RESULT.digits(4)))
         self.shares = book.name("class_shares", by_class(neurons.shares, theme.RESULT.percent()))
-        self.leaders = book.composed(leaders(self.shares), theme.INDEX)
-        self.winner = book.name("winner_number", Cell(winner_or_tie(self.shares, self.leaders)))
+        self.leaders = book.composed(leaders(self.shares), theme.INDEX.digits(0))
+        self.winner = book.name("winner_number", Cell(winner_or_tie(self.shares, self.leaders), theme.NUMBER.digits(0)))
         answer = IF(self.winner.equals(0), _("Tie"), OFFSET(self.labels, self.winner - 1, 0, 1, 1))
         # On somebody's own table other cells may read the answer, so it goes blank while an input is unusable.
         self.answer = book.name("predicted_class", (Cell if spec.has_switch else book.composed)(answer, theme.ANSWER))
@@ -79,15 +79,18 @@ class RbfSheets:
             )
         widths = Cells.column([neurons.sigma, neurons.distance_sigma])
         equations = Cells.column((f"φ = EXP({it})" for it in (DIRECTION_EQUATION, DISTANCE_EQUATION)), theme.OVERFLOW)
-        rows = zip([_("σ for directions"), _("σ for distance")], widths, equations, strict=True)
-        return section(heading, Grid.fields(self.book.field("comparison")), Grid(rows))
+        key = _("w and x: the two samples at length 1. d: their distance.")
+        rows = zip(
+            [self.book.inputs[name].label for name in ("sigma", "distance_sigma")], widths, equations, strict=True
+        )
+        return section(heading, Grid.fields(self.book.field("comparison")), Grid(rows), note(key))
 
     def _votes(self, answer: list[tuple[Item, Cell]]) -> Block:
         columns = [(_("Class no."), self.numbers)] if self.named else []
         self.book.highlight(self.shares, lambda index: self.numbers[index].equals(self.winner), theme.ANSWER)
         return Stack(
             Text(_("3. The vote"), theme.HEADING),
-            note(_("SUMIF adds up φ by class. MATCH finds the largest, and OFFSET fetches its name.")),
+            note(_("SUMIF adds up φ by class. MATCH finds the largest share, and OFFSET fetches its name.")),
             Grid.table((_("Class"), self.labels), ("Σφ", self.sums), (_("Share"), self.shares), *columns),
             Gap(),
             Grid.fields((_("Classes in the lead"), self.leaders), (_("Winner no. (0: a tie)"), self.winner), *answer),
@@ -103,13 +106,15 @@ class RbfSheets:
         )
 
     def _prompts(self) -> Block:
-        widening = _("Make σ ten times larger. What happens to the shares?")
         if self.spec.has_switch:
-            halving = _("Halve every feature. Why does the answer stay?")
-            return prompts(halving, _("Switch to distance. Who votes loudest now?"), widening)
+            return prompts(
+                _("Halve the unknown sample's numbers. Why does the answer stay?"),
+                _("Make σ for directions ten times larger. What happens to the shares?"),
+                _("Switch to distance. Which sample does the circle reach first?"),
+            )
         return prompts(
             _("Move the unknown sample towards another class. Where does the answer change?"),
-            widening,
+            _("Make σ ten times larger. What happens to the shares?"),
             _("On the Neurons sheet, give the loudest neuron another class. Does the answer change?"),
         )
 

@@ -89,7 +89,11 @@ class TrainersSheets:
                 ),
                 Chart(_("3. The race: loss against the work done"), series, *axes, rows=17, width=420, legend=True),
                 Stack(
-                    section(_("4. Where each one ended"), Grid(rows)),
+                    section(
+                        _("4. Where each one ended"),
+                        note(_("y = 1 / (1 + EXP(−Σ y)), from the sheet Start and end")),
+                        Grid(rows),
+                    ),
                     prompts(
                         _("Set the step size to 0.02, then to 5. How often is a try better?"),
                         _("Set the elite to 0. Why can the genetic loss now rise?"),

@@ -7,7 +7,7 @@ from excel_nn.locales import _
 from excel_nn.reference.trainers import DECIMALS
 from excel_nn.sheet import Block, Cell, Cells, Stack, theme
 from excel_nn.sheet.functions import INDEX, ROUND
-from excel_nn.teaching.multilayer.passes import INPUT_NAMES, OUTPUT, Forward, loss_of_sum
+from excel_nn.teaching.multilayer.passes import INPUT_NAMES, OUTPUT, Forward, loss_of_sum, sum_loss_caption
 from excel_nn.teaching.multilayer.picked import Picker
 from excel_nn.teaching.page import in_a_line, note
 from excel_nn.tensor import Tensor, join, per_cell, tensor, vector
@@ -61,11 +61,11 @@ class Task:
         return [*self.per_sample(self.net.forward_names()), *self.per_sample([_("Loss")]), *means]
 
     def given(self, *settings: tuple[str, Iterable[Cell]]) -> Block:
-        loss = _("A sample's loss is −ln y, or −ln(1 − y) if t is 0. From the sum behind y, that is LN(1 + EXP(∓Σ y)).")
         rounding = _("The mean is rounded to 10 decimals, so that its last digit never decides.")
         samples = ((", ".join([*INPUT_NAMES, "t"]), row) for row in self._copy.grid().rows)
         return Stack(
-            note(f"{loss} {rounding * self._compares}".strip()), in_a_line(*settings, self.net.number_field(), *samples)
+            note(f"{sum_loss_caption()} {rounding * self._compares}".strip()),
+            in_a_line(*settings, self.net.number_field(), *samples),
         )
 
 

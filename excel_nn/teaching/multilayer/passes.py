@@ -44,6 +44,10 @@ def loss_of_sum(total: Tensor, target: Tensor) -> Tensor:
     return log(1 + exp(target.equals(1).where(-total, total)))
 
 
+def sum_loss_caption() -> str:
+    return _("A sample's loss is −ln y, or −ln(1 − y) if t is 0. From the sum behind y, that is LN(1 + EXP(∓Σ y)).")
+
+
 def sturdy_loss(total: Tensor, target: Tensor) -> Tensor:
     """The same for any sum, for workings."""
     return maximum(total, 0) - total * target + log(1 + exp(-abs(total)))
