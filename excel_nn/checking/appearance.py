@@ -43,7 +43,8 @@ def _is_copy_of(copy: str, value: Value) -> bool:
         # A copy that is no number is a label in some format, such as a date.
         with suppress(ValueError):
             return math.isclose(float(copy.replace(",", ".")), value, rel_tol=1e-6, abs_tol=1e-12)
-    return not isinstance(value, str) or copy == value or not value
+    # LibreOffice keeps an empty copy of a label in a hidden cell.
+    return not isinstance(value, str) or copy in (value, "") or not value
 
 
 def _false_copies(package: Package) -> Iterator[Problem]:

@@ -223,9 +223,9 @@ def test_a_formula_that_was_cut_and_pasted_passes(built, here):
     ],
     ids=["without its clamp", "without its guard"],
 )
-def test_a_tools_formula_as_in_a_textbook_passes_with_a_warning(built, here, change, warning):
-    package = Package.open(built("sigmoid-gallery").path)
-    cell = next(cell for cell, formula in Contents.of(package).formulas.items() if formula.text.count("700") == 1)
+def test_a_guarded_formula_as_in_a_textbook_passes_with_a_warning(here, change, warning):
+    package = Package.open(ROOT / "tests" / "released" / "0.4.0" / "activation.xlsx")
+    cell = package.area("sigmoid_output")
     checked = excel_nn.check(with_formula(package, cell, change))
     assert (checked.passed, [warning in each.message for each in checked.warnings]) == (True, [True])
 

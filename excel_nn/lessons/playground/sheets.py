@@ -97,7 +97,7 @@ class PlaygroundSheets:
                     self.maps.chart(points, rows=19, width=470),
                     prompts(
                         _("Show steps 0, 50, 200 and {steps}. How does the border bend?").format(steps=steps),
-                        _("Try ReLU at a rate of 0.1. Why is the border made of straight pieces?"),
+                        _("Try ReLU. Why is the border made of straight pieces?"),
                         _("Set the rate to 0.01, then to 10."),
                     ),
                 ),
