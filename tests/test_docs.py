@@ -33,7 +33,7 @@ def test_links_lead_somewhere(page):
     for file, _, anchor in (link.partition("#") for link in links):
         assert (page.parent / file).exists(), file
         if anchor:
-            headings = re.findall(r"^#+ (.*)", (page.parent / file).read_text("utf-8"), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", (page.parent / file if file else page).read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings], file
 
 

@@ -94,7 +94,7 @@ def test_a_bad_input_hides_every_result_and_empties_the_charts(built, case):
     name, entry = next(iter(drawing_of(package)[1].inputs.items()))
     book.set(name, ["two"] * entry.values.size)
     assert book.values("self_check_code") == [BAD_INPUT]
-    for sheet in (name for name, it in sheets.items() if not it.hidden and not it.is_guarded):
+    for sheet in (title for title, it in sheets.items() if not it.hidden and not it.is_guarded):
         hidden = set()
         for veil in package.xml(package.sheets[sheet]).iterfind(f"{MAIN}conditionalFormatting/*[@stopIfTrue='1']"):
             switch, value = veil.findtext(f"{MAIN}formula").split("=")
@@ -102,9 +102,8 @@ def test_a_bad_input_hides_every_result_and_empties_the_charts(built, case):
             hidden |= {at for each in veil.getparent().get("sqref").split() for at in Area.parse(each).positions()}
         in_view = [cell for cell in formulas if cell.sheet == sheet and cell.left > 1 and cell[1:3] not in hidden]
         # The status line, what the guard itself reads, and the memory of a circle.
-        meant = {package.area("self_check")}
         assert all(
-            set(formulas[cell].reads) == meant or sheets[sheet].is_workings or cell in formulas[cell].reads
+            "(" + name + ")" in str(book.read(cell)) or sheets[sheet].is_workings or cell in formulas[cell].reads
             for cell in in_view
         )
     names = [it.name for plot in read_record(package).blueprint.plots for it in plot.series if it.name in formulas]

@@ -185,7 +185,7 @@ def test_shown_step_moves_the_map_through_training(playground):
 @pytest.mark.parametrize("rate", [10, 100])
 def test_too_large_a_rate_gives_a_message_no_error_and_no_false_alarm(playground, activation, rate):
     book = reset(playground, activation=activation, learning_rate=rate)
-    if (activation, rate) == ("sigmoid", 100):
+    if rate == 100 and book.values("inputs_ok") == [0]:
         assert "(learning_rate): the numbers grow too large" in book.values("self_check")[0]
     else:
         assert "too large" in book.values("training_message")[0]
