@@ -18,6 +18,7 @@ from excel_nn.teaching.record import read_record
 from excel_nn.xlsx import Area, Package
 from excel_nn.xlsx.contents import Contents
 from excel_nn.xlsx.package import MAIN
+from excel_nn.xlsx.styles import cells_styled
 
 LESSONS = [case for case, (template, _) in CASES.items() if not lesson_type(template).is_tool]
 every_lesson = pytest.mark.parametrize("case", LESSONS)
@@ -94,13 +95,14 @@ def test_a_bad_input_hides_every_result_and_empties_the_charts(built, case):
     name, entry = next(iter(drawing_of(package)[1].inputs.items()))
     book.set(name, ["two"] * entry.values.size)
     assert book.values("self_check_code") == [BAD_INPUT]
+    unseen = {cell for cell, _ in cells_styled(package, lambda style: style.number_format == ";;;")}
     for sheet in (title for title, it in sheets.items() if not it.hidden and not it.is_guarded):
         hidden = set()
         for veil in package.xml(package.sheets[sheet]).iterfind(f"{MAIN}conditionalFormatting/*[@stopIfTrue='1']"):
             switch, value = veil.findtext(f"{MAIN}formula").split("=")
             assert (veil.get("priority"), book.read(Area.parse(switch, sheet))) == ("1", [[int(value)]])
             hidden |= {at for each in veil.getparent().get("sqref").split() for at in Area.parse(each).positions()}
-        in_view = [cell for cell in formulas if cell.sheet == sheet and cell.left > 1 and cell[1:3] not in hidden]
+        in_view = [cell for cell in formulas if cell.sheet == sheet and cell not in unseen and cell[1:3] not in hidden]
         # The status line, what the guard itself reads, and the memory of a circle.
         assert all(
             "(" + name + ")" in str(book.read(cell)) or sheets[sheet].is_workings or cell in formulas[cell].reads
