@@ -8,7 +8,7 @@ from excel_nn.basics.errors import InputError, VerificationError
 if TYPE_CHECKING:
     from excel_nn.api.building import Built, build, build_all
     from excel_nn.api.exporting import from_sklearn
-    from excel_nn.api.fitting import Fitted, fit
+    from excel_nn.api.fitting import Fitted, Grouped, fit
     from excel_nn.api.live_fitting import Trained, live
     from excel_nn.api.running import Workbook, open_workbook, run
     from excel_nn.catalog import list_templates, new
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from excel_nn.classroom.marks import Graded
     from excel_nn.curves.curve import Curve
     from excel_nn.curves.fit import Fit, fit_sigmoids
-    from excel_nn.curves.uncertainty import Estimate, Jump
+    from excel_nn.curves.uncertainty import Estimate, Jump, Reading
     from excel_nn.teaching.problems import Problem
 
 __all__ = [
@@ -32,9 +32,11 @@ __all__ = [
     "Fit",
     "Fitted",
     "Graded",
+    "Grouped",
     "InputError",
     "Jump",
     "Problem",
+    "Reading",
     "Trained",
     "VerificationError",
     "Workbook",
@@ -65,11 +67,11 @@ _MODULES = {
     "classroom.grading": ("grade",),
     "classroom.marks": ("Graded",),
     "api.exporting": ("from_sklearn",),
-    "api.fitting": ("Fitted", "fit"),
+    "api.fitting": ("Fitted", "Grouped", "fit"),
     "api.live_fitting": ("Trained", "live"),
     "curves.curve": ("Curve",),
     "curves.fit": ("Fit", "fit_sigmoids"),
-    "curves.uncertainty": ("Estimate", "Jump"),
+    "curves.uncertainty": ("Estimate", "Jump", "Reading"),
     "teaching.problems": ("Problem",),
     "api.running": ("Workbook", "open_workbook", "run"),
 }

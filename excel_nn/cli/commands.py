@@ -89,17 +89,29 @@ def build(
 @app.command()
 def fit(
     data: Annotated[Path, Argument(help="Your table: CSV, TSV, xlsx, xls or ods.")],
-    x: Annotated[str, Option(metavar="COL", help="Default: the first other column of numbers or dates.")] = "",
+    x: Annotated[str, Option(metavar="COL", help="Default: by its name and design, or else the first.")] = "",
     y: Annotated[
         str, Option(metavar="COL", help="Several, as A,B, are pooled. Default: the last column of numbers.")
     ] = "",
+    by: Annotated[str, Option(metavar="COL", help="One curve for each group. 'columns': for each column of y.")] = "",
+    pool: Annotated[bool, Option("--pool", help="Fit one curve even where a column splits the rows.")] = False,
     sigmoids: Annotated[str, Option(metavar="N|auto", help="From 1 to 8.")] = "auto",
-    log_x: Annotated[bool, Option("--log-x", help="Fit against ln x, as for doses.")] = False,
+    log_x: Annotated[bool | None, Option(help="Fit against ln x, as for doses. Default: as the data call for.")] = None,
+    top: Annotated[float | None, Option(metavar="Y", help="Fix the upper plateau.")] = None,
+    bottom: Annotated[float | None, Option(metavar="Y", help="Fix the lower plateau.")] = None,
+    weights: Annotated[str, Option(metavar="equal|relative", help="Relative, if scatter grows with y.")] = "equal",
+    share: Annotated[
+        list[float] | None, Option(metavar="PERCENT", help="Give x at this share of the rise; may be repeated.")
+    ] = None,
+    unknowns: Annotated[Path | None, Option(metavar="FILE", help="Readings of y, whose x is wanted.")] = None,
+    predict: Annotated[
+        list[str] | None, Option(metavar="X|FILE", help="Give y at this x, or at a file's; may be repeated.")
+    ] = None,
     method: Method = "best",
     steps: Steps = TRIAL_STEPS,
     seed: Seed = 0,
     start: Annotated[Path | None, Option(metavar="FILE", help="Go on by trial from an earlier --json.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="Also write a sigmoid-fit workbook.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Also write a workbook, as a report.")] = None,
     lang: Annotated[str, Option(metavar=LANGUAGE, help="Of the workbook and the formula.")] = "en",
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -117,6 +129,9 @@ def fit(
     options |= _given(
         lang=lang, force=force, sheet=sheet, encoding=encoding, decimal=decimal, header=header, dates=dates
     )
+    new_x = Path(predict[0]) if predict and len(predict) == 1 and Path(predict[0]).suffix[1:].isalpha() else predict
+    options |= _given(by=by, pool=pool, top=top, bottom=bottom, weights=weights.lower(), share=share)
+    options |= _given(unknowns=unknowns, predict=new_x or None)
     show_fitted(excel_nn.fit(data, output, **options), as_json)
 
 

@@ -5,19 +5,20 @@ import numpy as np
 from excel_nn.reference import Floats
 
 _OUTLYING = 5
-_DECADES_FOR_LOGARITHMS = 2.5
+_ROWS_TO_JUDGE = 12
+_MORE_SCATTER = 4
 
 
 def outlier(residuals: Floats) -> int | None:
     """The row that the curve misses many times further than it does the others, if there is one."""
     worst = int(np.abs(residuals).argmax())
     others = np.sqrt(np.mean(np.delete(residuals, worst) ** 2))
-    return worst if len(residuals) >= 12 and abs(residuals[worst]) > _OUTLYING * others else None
+    return worst if len(residuals) >= _ROWS_TO_JUDGE and abs(residuals[worst]) > _OUTLYING * others else None
 
 
-def suits_logarithms(x: Floats) -> bool:
-    """Whether x is spread over decades, with most values crowded at the low end, as doses are."""
-    positive = np.unique(x[x > 0])
-    if x.min() < 0 or np.log10(positive[-1] / positive[0]) < _DECADES_FOR_LOGARITHMS:
+def scatter_grows(fitted: Floats, residuals: Floats) -> bool:
+    """Whether the curve misses the highest third of the rows several times further than the lowest."""
+    if len(fitted) < _ROWS_TO_JUDGE or (fitted + residuals).min() <= 0:
         return False
-    return bool(np.median(positive) < positive[-1] / 10)
+    low, _, high = (np.mean(np.abs(each)) for each in np.array_split(residuals[np.argsort(fitted)], 3))
+    return bool(high > _MORE_SCATTER * low)

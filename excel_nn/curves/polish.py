@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from excel_nn.curves.curve import Curve
-from excel_nn.reference import Floats
+from excel_nn.reference import Floats, Integers
 from excel_nn.reference.activations import sigmoid
 
 # A line, an exponential and a step are limits of a sigmoid. These bounds come close to them with finite coefficients.
@@ -23,16 +23,23 @@ _ROUNDING = 1e-26
 
 
 class Points:
-    """Distinct positions in order, each with the number of rows that it stands for and their mean y."""
+    """Distinct positions, each with the weight of the rows that it stands for and their mean y.
+
+    All candidates share them, or else each has a row of its own.
+    """
 
     def __init__(self, position: Floats, y: Floats, counts: Floats) -> None:
         self.position, self.y, self.counts = position, y, counts
-        self.weight = np.sqrt(counts / counts.sum())
-        self.target = (y - y @ self.weight**2) * self.weight
+        self.shares = counts / counts.sum(axis=-1, keepdims=True)
+        self.weight = np.sqrt(self.shares)
+        self.target = (y - np.vecdot(y, self.shares)[..., np.newaxis]) * self.weight
+
+    def take(self, candidates: Integers) -> "Points":
+        return self if self.y.ndim == 1 else Points(*(it[candidates] for it in (self.position, self.y, self.counts)))
 
     def centred(self, columns: Floats) -> Floats:
         """Weighted, and less what a baseline can do."""
-        return np.asarray((columns - (columns @ self.weight**2)[..., np.newaxis]) * self.weight)
+        return np.asarray((columns - columns @ self.shares[..., np.newaxis]) * self.weight[..., np.newaxis, :])
 
 
 class Shapes(NamedTuple):
@@ -47,7 +54,7 @@ class Shapes(NamedTuple):
     def columns(self, position: Floats) -> tuple[Floats, Floats]:
         """The signals and the sigmoids, each turned so that most of the data lie on its precise lower tail."""
         turned = np.copysign(self.slopes, self.centres - 0.5)
-        signal = (position - self.centres[..., np.newaxis]) * turned[..., np.newaxis]
+        signal = (position[..., np.newaxis, :] - self.centres[..., np.newaxis]) * turned[..., np.newaxis]
         # Clipping also keeps slow subnormal numbers out of the products.
         np.minimum(np.maximum(signal, -80, out=signal), 80, out=signal)
         return signal, sigmoid(signal)
@@ -88,8 +95,12 @@ def _moved(shapes: Shapes, step: Floats) -> Shapes:
     return Shapes(slopes, np.minimum(np.maximum(centres, -reach), 1 + reach))
 
 
-def polish(points: Points, starts: Shapes, steps: int, tolerance: float) -> tuple[Shapes, Floats]:
-    """The candidates, best first, and their mean squared errors. Those that cannot win are stopped early."""
+def polish(points: Points, starts: Shapes, steps: int, tolerance: float, contests: int = 1) -> tuple[Shapes, Floats]:
+    """The candidates, best first, and their mean squared errors. Those that cannot win are stopped early.
+
+    With several `contests`, the candidates come in as many equal runs, and compete only within their own.
+    """
+    rivals = len(starts.slopes) // contests
     shapes = Shapes(starts.slopes.copy(), starts.centres.copy())
     _, errors, normal = _solve(points, shapes)
     damping, identity = np.full(len(errors), 0.1), np.eye(normal.shape[1])
@@ -102,35 +113,35 @@ def polish(points: Points, starts: Shapes, steps: int, tolerance: float) -> tupl
         )
         step = np.linalg.solve(damped, matrix[..., -1:])[..., 0]
         promise = np.vecdot(step, matrix[..., -1])
-        worthwhile = promise > np.maximum(tolerance * error + _ROUNDING, (error - errors.min()) / (2 * remaining))
+        behind = error - errors.reshape(contests, rivals).min(axis=1)[active // rivals]
+        worthwhile = promise > np.maximum(tolerance * error + _ROUNDING, behind / (2 * remaining))
         if not worthwhile.all():
             active, step, error = active[worthwhile], step[worthwhile], error[worthwhile]
             if not len(active):
                 break
         tried = _moved(shapes.take(active), step)
-        solved = _solve(points, tried)
+        solved = _solve(points.take(active), tried)
         better = solved.mean_square < error
         gain = (error - solved.mean_square) / promise[worthwhile]
         damping[active] = np.maximum(damping[active] * np.where(gain > 0.3, 0.25, 5), _LEAST_DAMPING)
         won = active[better]
         shapes.slopes[won], shapes.centres[won] = tried.slopes[better], tried.centres[better]
         errors[won], normal[won] = solved.mean_square[better], solved.normal[better]
-    order = np.argsort(errors, kind="stable")
+    order = np.lexsort((errors, np.arange(len(errors)) // rivals))
     return shapes.take(order), errors[order]
 
 
-def curve_of(points: Points, shape: Shapes) -> Curve:
-    """The first candidate in full, with its sigmoids from left to right.
+def curves_of(points: Points, shapes: Shapes) -> list[Curve]:
+    """Each candidate in full, with its sigmoids from left to right.
 
     c2 is positive unless the data lie beyond the sigmoid's rise, where c4 and c1 would have to cancel.
     """
-    first = shape.take(slice(1))
-    heights = _solve(points, first, is_final=True).heights[0]
-    baseline = (points.y - heights @ first.columns(points.position)[1][0]) @ points.weight**2
-    slopes, centres = first.slopes[0], first.centres[0]
+    heights = _solve(points, shapes, is_final=True).heights
+    rises = (heights[:, np.newaxis] @ shapes.columns(points.position)[1])[:, 0]
+    slopes, centres = shapes
     is_turned, stays_turned = centres < 0.5, slopes * centres < -1
     turned_back = is_turned & ~stays_turned
-    rows = np.column_stack(
-        [np.where(turned_back, -heights, heights), np.where(stays_turned, -slopes, slopes), -centres]
-    )
-    return Curve(rows[np.argsort(centres)], float(baseline + heights @ turned_back))
+    baselines = np.vecdot(points.y - rises, points.shares) + np.vecdot(heights, turned_back)
+    rows = np.stack([np.where(turned_back, -heights, heights), np.where(stays_turned, -slopes, slopes), -centres], 2)
+    rows = np.take_along_axis(rows, np.argsort(centres)[..., np.newaxis], axis=1)
+    return list(map(Curve, rows, baselines.tolist()))

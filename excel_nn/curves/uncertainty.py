@@ -1,180 +1,210 @@
-"""Standard errors, and which features of a fitted curve the data determine at all."""
+"""What may be said of a fitted curve: its features with their 95% intervals, y from x, and x from y."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from excel_nn.curves.curve import Curve, measured
+from excel_nn.curves.claims import Claims
+from excel_nn.curves.curve import Curve, positions
+from excel_nn.curves.sample import Sample, in_batches
+from excel_nn.curves.spread import Spread, gradients
 from excel_nn.reference import Floats
-from excel_nn.reference.activations import sigmoid
 
-# A point with a smaller signal than this lies between 1% and 99% of the rise.
-_RISING = math.log(99)
-_RATES = np.geomspace(0.1, 300, 32)
+# EXP overflows a little above 700, and a dilution may still multiply it.
+LARGEST_LOGARITHM = 600
+# A number this close to the end of the data, as a share of their span, is not yet outside.
+EDGE = 1e-9
+# A point with a smaller signal than this lies between 10% and 90% of the rise.
+WELL_ON_THE_RISE = math.log(9)
+
+USUAL_SHARE = 90.0
+
+Flag = Literal["", "no reading", "outside the data", "above the curve", "below the curve", "on a plateau", "no usable curve"]
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A value, its standard error and its 95% interval."""
+
     value: float
     error: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
 class Jump:
-    """A rise with too few points on it to show its slope. Its middle lies between these two values of x."""
+    """A rise with too few points on it to show its slope. Its middle lies between these two values of x.
+
+    `value` is where the best fit has it, if one point lies well on the rise.
+    """
 
     after: float
     before: float
+    value: float | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A number that is read off the curve, with its 95% interval. `flag` says why it is missing or doubtful."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    flag: Flag = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
-    """None, or NaN among `errors`, marks what the data do not determine. `errors` go with the coefficients."""
+    """The error of a weighted sum g of the coefficients is the length of `factor` @ g.
 
-    errors: Floats
-    baseline_error: float
-    midpoints: list[Estimate | Jump | None]
-    plateaus: tuple[Estimate | None, Estimate | None]
-
-
-def _student(freedom: int) -> float:
-    """Student's t for 95% confidence, to within 2%."""
-    return 1.96 + 2.4 / freedom + 3 / freedom**2 + 5.3 / freedom**4
-
-
-class _Errors:
-    """The linearised error of any weighted sum of the coefficients, which go c1, c2, c3 of each sigmoid, then c4."""
-
-    def __init__(self, curve: Curve, position: Floats, y: Floats, is_jump: list[bool]) -> None:
-        signal = curve.signals(position)
-        value = sigmoid(signal)
-        bend = curve.coefficients[:, 0] * value * sigmoid(-signal)
-        derivatives = np.stack(
-            [value, bend * (position[:, np.newaxis] + curve.coefficients[:, 2]), bend * curve.coefficients[:, 1]], 2
-        )
-        derivatives[:, is_jump, 1] = 0
-        # A jump's place still matters to a point that lies on it.
-        derivatives[:, is_jump, 2] *= np.abs(signal[:, is_jump]) < _RISING
-        jacobian = np.column_stack([derivatives.reshape(len(y), -1), np.ones(len(y))])
-        lengths = np.linalg.norm(jacobian, axis=0)
-        self._free = lengths > 0
-        left, singular, right = np.linalg.svd(jacobian[:, self._free] / lengths[self._free], full_matrices=False)
-        self._spread = right / np.maximum(singular, 1e-14)[:, np.newaxis] / lengths[self._free]
-        residuals = y - curve.at(position)
-        freedom = len(y) - jacobian.shape[1]
-        self.noise = max(math.sqrt(residuals @ residuals / freedom), 1e-12 * float(np.ptp(y)))
-        self.student = _student(freedom)
-        self.allowed_rss = self.noise**2 * (freedom + self.student**2)
-        # Zero at the optimum. Short of it, as after the trial method, the way still to go is an error too.
-        self._remaining = residuals @ left
-
-    def of(self, weights: Floats) -> float:
-        spread = self._spread @ weights[self._free]
-        return math.hypot(self.noise * math.sqrt(spread @ spread), spread @ self._remaining)
-
-
-def _without(curve: Curve, index: int, position: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """An orthonormal basis of the baseline and the other sigmoids, and what they leave of y."""
-    values = np.delete(sigmoid(curve.signals(position)), index, axis=1)
-    others = np.linalg.qr(np.column_stack([values, np.ones(len(y))])).Q
-    return others, y - others @ (y @ others)
-
-
-def _leaves(others: Floats, rest: Floats, column: Floats) -> float:
-    """The sum of squares with this column in the missing sigmoid's place."""
-    column = column - others @ (column @ others)
-    return float(rest @ rest - (column @ rest) ** 2 / (column @ column + 1e-30))
-
-
-def _places_of_jump(curve: Curve, index: int, position: Floats, y: Floats, allowed_rss: float) -> Floats:
-    """Where a plain step, or the middle of a gentler sigmoid, would fit as well as this one."""
-    order = np.argsort(position)
-    position = position[order]
-    others, rest = _without(curve, index, position, y[order])
-    lengths = np.arange(1, len(y)) - np.sum(np.cumsum(others, axis=0)[:-1] ** 2, axis=1)
-    rss = rest @ rest - np.cumsum(rest)[:-1] ** 2 / np.maximum(lengths, 1e-9)
-    fits = (rss <= allowed_rss) & (np.diff(position) > 0)
-    axis = measured(position)
-    gentler = [
-        centre
-        for centre in np.linspace(axis[0], axis[-1], 41)
-        if any(
-            _leaves(others, rest, sigmoid(slope * (position - centre) / np.ptp(axis))) <= allowed_rss
-            for slope in (4, 10, 25)
-        )
-    ]
-    return np.concatenate([position[:-1][fits], position[1:][fits], gentler])
-
-
-def _could_run_on(curve: Curve, position: Floats, y: Floats, allowed_rss: float) -> NDArray[np.bool_]:
-    """For each end of the axis and each sigmoid: would an exponential, which never levels off there, fit as well?
-
-    Standard errors miss this when only a few points lie past the rise.
+    A feature's interval runs `reach` errors each way, and a new row's `student` errors.
+    One row scatters about the curve by `noise` + `relative_noise`·|y|. The lists of verdicts go with the sigmoids,
+    or with the left and the right plateau. The data run from `least_x` to `most_x`, and from `first` to `last` in
+    positions, which leaves out a dose of 0.
     """
-    axis = measured(position)
-    t = (position - axis.min()) / np.ptp(axis)
-    verdicts = np.zeros((2, curve.count), bool)
-    # Controls at x = 0 are the left plateau itself.
-    sides = {1: t - 1} if len(axis) < len(position) else {0: -t, 1: t - 1}
-    for index in range(curve.count):
-        others, rest = _without(curve, index, position, y)
-        for side, distance in sides.items():
-            growths = (np.exp(np.maximum(rate * distance, -80)) for rate in _RATES)
-            verdicts[side, index] = any(_leaves(others, rest, growth) < allowed_rss for growth in growths)
-    return verdicts
 
+    curve: Curve
+    factor: Floats
+    student: float
+    reach: float
+    noise: float
+    relative_noise: float
+    least_x: float
+    most_x: float
+    first: float
+    last: float
+    has_midpoint: list[bool]
+    has_slope: list[bool]
+    is_jump: list[bool]
+    has_plateau: list[bool]
+    is_poor: bool
+    widening: float
+    pins: tuple[float | None, float | None]
 
-def assess(curve: Curve, position: Floats, y: Floats) -> Uncertainty:
-    """A plateau or midpoint counts as determined if the data come near enough to each plateau concerned, no curve
-    that runs on fits as well, and its 95% interval is shorter than the data's range."""
-    # A sum can imitate any shape within the data, so its sigmoids say little about what lies beyond.
-    most_unseen = 0.5 if curve.count == 1 else 0.05
-    distinct = np.unique(position)
-    signal = curve.signals(distinct)
-    heights, slopes, shifts = curve.coefficients.T
-    is_jump = [bool(np.sum(np.abs(each) < _RISING) < 2 and each.min() < 0 < each.max()) for each in signal.T]
-    errors = _Errors(curve, position, y, is_jump)
-    each_error = np.array([errors.of(weights) for weights in np.eye(3 * curve.count + 1)])
-    table = each_error[:-1].reshape(-1, 3)
-    table[is_jump, 1:] = np.nan
+    def _error(self, index: int, gradient: tuple[float, float, float]) -> float:
+        spread = self.factor[:, 3 * index : 3 * index + 3] @ gradient
+        return math.sqrt(spread @ spread)
 
-    # For each end of the axis and each sigmoid: its limit, and whether the data leave that open.
-    limits = np.array([slopes < 0, slopes > 0], np.float64)
-    beyond = np.array([np.sum(side * np.sign(slopes) * signal >= _RISING, axis=0) for side in (-1, 1)])
-    is_open = ((beyond < 2) & is_jump) | _could_run_on(curve, position, y, errors.allowed_rss)
-    is_open[0] &= len(measured(distinct)) == len(distinct)
-    ends = sigmoid(signal[[0, -1]])
+    def x_of(self, position: float) -> float:
+        return math.exp(min(position, LARGEST_LOGARITHM)) if self.curve.log_x else position
 
-    def as_x(place: float) -> float:
-        return math.exp(place) if curve.log_x else float(place)
+    def _place(self, position: float, error: float) -> Estimate:
+        """On a log scale the interval is even about the logarithm."""
+        value, margin = self.x_of(position), self.reach * error
+        scale = value if self.curve.log_x else 1
+        return Estimate(value, error * scale, self.x_of(position - margin), self.x_of(position + margin))
 
-    def plateau(side: int) -> Estimate | None:
-        error = errors.of(np.append(np.outer(limits[side], (1, 0, 0)), 1))
-        unseen = abs(heights @ (limits[side] - ends[side]))
-        if is_open[side].any() or unseen > most_unseen * np.ptp(y) or errors.student * error > np.ptp(y) / 2:
+    def _flag(self, position: float) -> Flag:
+        leeway = EDGE * (self.last - self.first)
+        return "" if self.first - leeway <= position <= self.last + leeway else "outside the data"
+
+    def midpoint(self, index: int) -> Estimate | None:
+        if not self.has_midpoint[index] or self.is_jump[index]:
             return None
-        return Estimate(float(heights @ limits[side] + curve.baseline), error)
+        return self._place(-float(self.curve.coefficients[index, 2]), self._error(index, (0, 0, 1)))
 
-    def midpoint(index: int) -> Estimate | Jump | None:
-        unseen, seen = np.abs(limits[:, index] - ends[:, index]), np.ptp(ends[:, index])
-        if (
-            is_open[:, index].any()
-            or unseen.max() > most_unseen * seen
-            or errors.student * table[index, 0] > abs(heights[index])
-        ):
+    def slope(self, index: int) -> Estimate | None:
+        """Negative where the curve falls. Its interval is even about its logarithm, so it keeps its sign."""
+        if not self.has_slope[index]:
             return None
-        if is_jump[index]:
-            own = distinct[max(beyond[0, index] - 1, 0)], distinct[-beyond[1, index]]
-            # A place that was searched for needs a wider margin than a smooth coefficient does.
-            allowed_rss = errors.allowed_rss + (errors.student * errors.noise) ** 2
-            places = np.append(_places_of_jump(curve, index, position, y, allowed_rss), own)
-            is_vague = np.ptp(measured(places)) > 0.99 * np.ptp(measured(distinct))
-            return None if is_vague else Jump(as_x(places.min()), as_x(places.max()))
-        if errors.student * table[index, 2] > np.ptp(measured(distinct)) / 2:
-            return None
-        place = as_x(-shifts[index])
-        return Estimate(place, float(table[index, 2]) * (place if curve.log_x else 1))
+        height, slope, _ = self.curve.coefficients[index].tolist()
+        value, error = slope * math.copysign(1, height), self._error(index, (0, 1, 0))
+        factor = math.exp(self.reach * error / abs(slope))
+        return Estimate(value, error, *sorted((value / factor, value * factor)))
 
-    return Uncertainty(table, float(each_error[-1]), list(map(midpoint, range(curve.count))), (plateau(0), plateau(1)))
+    def plateau(self, side: int) -> Estimate | None:
+        if (fixed := self.pins[side]) is not None:
+            return Estimate(fixed, 0, fixed, fixed)
+        if not self.has_plateau[side]:
+            return None
+        value, spread = self.curve.baseline, self.factor[:, -1]
+        for index, (height, slope, _) in enumerate(self.curve.coefficients.tolist()):
+            if (slope > 0) == side:
+                value, spread = value + height, spread + self.factor[:, 3 * index]
+        error = math.sqrt(spread @ spread)
+        return Estimate(value, error, value - self.reach * error, value + self.reach * error)
+
+    @property
+    def top_side(self) -> int:
+        """1 if the right plateau is the higher, else 0."""
+        return int(sum(height if slope > 0 else -height for height, slope, _ in self.curve.coefficients.tolist()) > 0)
+
+    def x_at(self, percent: float) -> Reading:
+        """Where one sigmoid has gone this far from its left plateau to its right one."""
+        if not self.has_slope[0]:
+            return Reading(None, None, None, "no usable curve")
+        _, slope, shift = self.curve.coefficients[0].tolist()
+        offset = math.log(percent / (100 - percent)) / abs(slope)
+        found = self._place(offset - shift, self._error(0, (0, offset / slope, 1)))
+        return Reading(found.value, found.low, found.high, self._flag(offset - shift))
+
+    def _row_errors(self, position: Floats, y: Floats) -> Floats:
+        """Of a new row about the fitted curve: the curve's own error, and the row's scatter."""
+        own = np.linalg.norm(gradients(self.curve.coefficients, position) @ self.factor.T, axis=-1)
+        return np.asarray(np.hypot(own, self.noise + self.relative_noise * np.abs(y)))
+
+    def margins(self, x: Floats) -> Floats:
+        """Half the width of the interval in which a new row at each x will fall."""
+        position = positions(x, self.curve.log_x)
+        return self.student * self._row_errors(position, self.curve.at(position))
+
+    def y_from(self, x: Floats) -> list[Reading]:
+        leeway = EDGE * (self.most_x - self.least_x)
+        is_inside = (x >= self.least_x - leeway) & (x <= self.most_x + leeway)
+        rows = zip(self.curve.predict(x).tolist(), self.margins(x).tolist(), is_inside, strict=True)
+        return [Reading(y, y - margin, y + margin, "" if inside else "outside the data") for y, margin, inside in rows]
+
+    def x_from(self, y: float, dilution: float = 1) -> Reading:
+        """The x at which one sigmoid gives this one reading, times the dilution."""
+        ((height, slope, shift),) = self.curve.coefficients.tolist()
+        if self.is_poor or self.is_jump[0] or not height * slope:
+            return Reading(None, None, None, "no usable curve")
+        bottom, top = sorted((self.curve.baseline, self.curve.baseline + height))
+        if not bottom < y < top:
+            return Reading(None, None, None, "above the curve" if y >= top else "below the curve")
+
+        def position_at(level: float) -> float:
+            return math.log((level - self.curve.baseline) / (self.curve.baseline + height - level)) / slope - shift
+
+        position = position_at(y)
+        margin = self.student * float(self._row_errors(np.array([position]), np.array([y]))[0])
+        # Scatter alone could give such a reading at any x further out, so the interval would have no end.
+        if min(y - bottom, top - y) <= margin:
+            return Reading(None, None, None, "on a plateau")
+        low, high = sorted(self.x_of(position_at(level)) * dilution for level in (y - margin, y + margin))
+        return Reading(self.x_of(position) * dilution, low, high, self._flag(position))
+
+
+def assess(curves: Sequence[Curve], samples: Sequence[Sample], is_optimum: bool = True) -> list[Uncertainty]:
+    """The curves have as many sigmoids, and the samples one model."""
+
+    def assessed(batch: list[int]) -> list[Uncertainty]:
+        spread = Spread([curves[index] for index in batch], [samples[index] for index in batch], is_optimum)
+        claims, found = Claims(spread), []
+        for row, index in enumerate(batch):
+            sample, noise = samples[index], float(spread.noise[row])
+            first = sample.units.x_origin
+            found.append(
+                Uncertainty(
+                    curves[index],
+                    spread.factor[row],
+                    float(spread.student[row]),
+                    float(spread.reach[row]),
+                    *((0.0, noise / sample.most_y) if sample.model.weights == "relative" else (noise, 0.0)),
+                    *(sample.least_x, sample.most_x, first, first + sample.units.x_unit),
+                    has_midpoint=claims.midpoints[row].tolist(),
+                    has_slope=claims.slopes[row].tolist(),
+                    is_jump=spread.is_jump[row].tolist(),
+                    has_plateau=claims.plateaus[row].tolist(),
+                    is_poor=bool(claims.is_poor[row]),
+                    widening=float(spread.widening[row]),
+                    pins=sample.pins,
+                )
+            )
+        return found
+
+    return in_batches(samples, assessed)

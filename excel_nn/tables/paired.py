@@ -1,69 +1,55 @@
-"""Choosing the x and y of a curve from a table."""
+"""The x and y of a curve, and the group of each row, from a table."""
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from excel_nn.basics.errors import InputError
-from excel_nn.tables.numbers import lacks_number, mostly_numbers, sampled
-from excel_nn.tables.selection import NOT_NUMBERS, Selection, unfit
+from excel_nn.tables.curve_columns import ABOUT_THE_MEASUREMENT, NOT_CHOSEN, choose
+from excel_nn.tables.numbers import lacks_number, sampled
+from excel_nn.tables.selection import Selection
+from excel_nn.tables.sources import entry_text
 from excel_nn.tables.table import Column, Table
 from excel_nn.tables.timeline import XKind, days_of, holds_dates
 
-NOT_CHOSEN = "neither x nor y"
-
-_ABOUT_THE_MEASUREMENT = re.compile(
-    r"(.*[\W_])?(sd|se|sem|std|stdev|stderr|std[\W_]*(dev|err)\w*)|n|error|rep|replicate|повтор(ность)?|ско",
-    re.IGNORECASE,
-)
-_FEWEST_ACROSS = 6
+# Stands for the name of a column of groups, where each column of y is a group.
+EACH_COLUMN = "columns"
+_FEWEST_IN_A_GROUP = 5
 
 
 @dataclass(frozen=True)
 class Paired:
-    """Dates and times are in days, counted as spreadsheets count them."""
+    """Dates and times are in days, counted as spreadsheets count them.
+
+    `rows` has the table's row of each point, and `groups` its group if the columns `by` were named.
+    """
 
     x: list[float]
     y: list[float]
     x_kind: XKind
     selection: Selection
+    y_names: list[str]
+    rows: list[int]
+    by: list[str]
+    groups: list[str]
+    unused: list[Column]
+
+    def other_groupings(self) -> Iterator[tuple[str, list[str]]]:
+        """Each unused column whose values repeat enough to tell curves apart, with its value at each point."""
+        for column in self.unused:
+            is_repeating = 1 < len(set(column.entries)) <= len(self.rows) / _FEWEST_IN_A_GROUP
+            if is_repeating and not ABOUT_THE_MEASUREMENT.fullmatch(column.name):
+                yield column.name, group_names([column], self.rows)
 
 
-def _passed_over(table: Table, column: Column) -> str:
-    if holds_dates(column):
-        return ""
-    if _ABOUT_THE_MEASUREMENT.fullmatch(column.name):
-        return "named like a spread, a count or a replicate's number"
-    return unfit(column, column is table.columns[0] and not column.has_header)
-
-
-def _choose(table: Table, x: Column | None, ys: list[Column]) -> tuple[Column, list[Column], dict[Column, str]]:
-    others = [column for column in table.columns if column not in (x, *ys)]
-    called = {column.name.casefold(): column for column in others}
-    x, ys = x or called.get("x"), ys or ([called["y"]] if "y" in called else [])
-    others = [column for column in others if column not in (x, *ys)]
-    usable = [column for column in others if holds_dates(column) or mostly_numbers(column.entries)]
-    if not (x or ys) and len(usable) >= max(_FEWEST_ACROSS, len(table.lines) + 1):
-        raise InputError(
-            f"{table.path}: it has more columns of numbers than rows, so x may run across. "
-            "Turn the table so that x runs down, or name the columns of x and y."
-        )
-    reasons = dict.fromkeys((column for column in others if column not in usable), NOT_NUMBERS)
-    # Row numbers and the like are passed over only while there is a choice.
-    for column in list(usable):
-        if len(usable) > (not x) + (not ys) and (why := _passed_over(table, column)):
-            reasons[column] = why
-            usable.remove(column)
-    ys = ys or [column for column in usable if not holds_dates(column)][-1:]
-    x = x or next((column for column in usable if column not in ys), None)
-    if not (x and ys):
-        wordy = next((column for column, why in reasons.items() if why == NOT_NUMBERS and any(column.entries)), None)
-        example = f" Column '{wordy.name}' holds text such as '{next(filter(None, wordy.entries))}'." if wordy else ""
-        raise InputError(
-            f"{table.path}: a curve needs a column of numbers or dates for x, and one of numbers for y.{example}"
-        )
-    return x, ys, {column: reasons.get(column, NOT_CHOSEN) for column in others if column not in (x, *ys)}
+def group_names(columns: Sequence[Column], rows: Sequence[int]) -> list[str]:
+    """Case makes no difference, and the first spelling is kept."""
+    keys = list(zip(*([column.entries[row] for row in rows] for column in columns), strict=True))
+    spellings: dict[str, str] = {}
+    texts = {key: ", ".join(map(entry_text, key)) for key in dict.fromkeys(keys)}
+    names = {key: spellings.setdefault(text.casefold(), text) for key, text in texts.items()}
+    return [names[key] for key in keys]
 
 
 def _clock_beside(table: Table, dates: Column) -> Column | None:
@@ -76,19 +62,26 @@ def _clock_beside(table: Table, dates: Column) -> Column | None:
     return next((each for each in following if holds_dates(each) and is_clock(each) and not is_clock(dates)), None)
 
 
-def _complete(x: Column, y: Column) -> list[int]:
-    return [row for row, gap in enumerate(map(operator.or_, x.gaps, y.gaps)) if not gap]
+def _complete(x: Column, y: Column, by: list[Column]) -> list[int]:
+    rows = [row for row, gap in enumerate(map(operator.or_, x.gaps, y.gaps)) if not gap]
+    for column in by:
+        rows = [row for row in rows if column.entries[row] != ""]
+    return rows
 
 
-def paired(table: Table, x_name: str = "", y_names: Sequence[str] = ()) -> Paired:
-    """Unless columns are called x and y, y is the last column of numbers, and x the first other of numbers or dates.
-
-    Several columns of y are replicates, and are pooled.
-    """
+def paired(table: Table, x_name: str = "", y_names: Sequence[str] = (), by_names: Sequence[str] = ()) -> Paired:
+    """Several columns of y are replicates, and are pooled, unless the groups are `EACH_COLUMN`."""
     named_x, named_ys = table.column(x_name) if x_name else None, list(dict.fromkeys(map(table.column, y_names)))
+    is_wide = list(by_names) == [EACH_COLUMN] and all(it.name.casefold() != EACH_COLUMN for it in table.columns)
+    by = [] if is_wide else list(dict.fromkeys(map(table.column, by_names)))
     if named_x in named_ys:
         raise InputError(f"{table.path}: '{x_name}' is both x and y. Name two different columns.")
-    x, ys, reasons = _choose(table, named_x, named_ys)
+    if twice := [column.name for column in by if column in (named_x, *named_ys)]:
+        raise InputError(f"{table.path}: '{twice[0]}' cannot be the groups and also x or y.")
+    x, ys, reasons = choose(table, named_x, named_ys, by)
+    if is_wide and not named_ys:
+        ys = [it for it in table.columns if it in ys or (reasons.get(it) == NOT_CHOSEN and not holds_dates(it))]
+        reasons = {column: why for column, why in reasons.items() if column not in ys}
     is_timeline = holds_dates(x)
     if is_timeline and (clock := _clock_beside(table, x)):
         reasons.pop(clock, None)
@@ -96,7 +89,7 @@ def paired(table: Table, x_name: str = "", y_names: Sequence[str] = ()) -> Paire
         x = Column(
             f"{x.name} {clock.name}", ["" if any(map(lacks_number, pair)) else "{} {}".format(*pair) for pair in pairs]
         )
-    each_rows = [_complete(x, y) for y in ys]
+    each_rows = [_complete(x, y, by) for y in ys]
     used = sorted(set().union(*each_rows))
     places, kind = days_of(table, x, used) if used and is_timeline else (table.numbers(x, used), "number")
     if len(ys) > 1:
@@ -104,4 +97,11 @@ def paired(table: Table, x_name: str = "", y_names: Sequence[str] = ()) -> Paire
         places = [place_of[row] for rows in each_rows for row in rows]
     values = [value for y, rows in zip(ys, each_rows, strict=True) for value in table.numbers(y, rows)]
     selection = Selection.of(table, used, ys[0], [x], {} if x_name and y_names else reasons)
-    return Paired(places, values, kind, replace(selection, target=", ".join(y.name for y in ys), rows=len(values)))
+    y_names = [y.name for y in ys]
+    selection = replace(selection, target=", ".join(y_names), rows=len(values))
+    rows = [row for each in each_rows for row in each]
+    groups = group_names(by, rows) if by else []
+    if is_wide:
+        groups = [name for name, each in zip(y_names, each_rows, strict=True) for _ in each]
+    by_names = [EACH_COLUMN] if is_wide else [column.name for column in by]
+    return Paired(places, values, kind, selection, y_names, rows, by_names, groups, list(reasons))
