@@ -11,14 +11,17 @@ import numpy as np
 from excel_nn.basics.errors import InputError, VerificationError
 from excel_nn.basics.files import PathLike
 from excel_nn.basics.progress import Progress
-from excel_nn.curves.curve import Curve
-from excel_nn.curves.fit import check_training, fit_sigmoids, usable_positions
+from excel_nn.curves.curve import Curve, positions
+from excel_nn.curves.fit import as_fits, check_request, check_training, fit_each
+from excel_nn.curves.sample import Model, Sample
 from excel_nn.curves.trial import STEPS, Trial
 from excel_nn.engines.live_books import LiveBook, open_live
 from excel_nn.reference import Floats
-from excel_nn.sheet.formula import stored_number
+from excel_nn.lessons.sigmoid_fit.report_spec import Report, stored
+from excel_nn.making.specs import validated
+from excel_nn.teaching.sigmoids.known import as_row
 from excel_nn.teaching.record import read_record
-from excel_nn.teaching.sigmoids.spec import expected_rmse, filled_rows
+from excel_nn.teaching.sigmoids.spec import as_stored, expected_rmse, filled_rows
 from excel_nn.xlsx import Package
 
 FRAME_SECONDS = 0.08
@@ -44,13 +47,13 @@ class Trained:
 class _FitSheet:
     """The data and the curve of an open `sigmoid-fit` workbook."""
 
-    def __init__(self, book: LiveBook, label: str, log_x: bool) -> None:
+    def __init__(self, book: LiveBook, label: str, model: Model) -> None:
         self.book, self.label = book, label
         self._require_usable_inputs()
         self.x, self.y = self._data()
-        self.start = Curve(self._numbers("coefficients").reshape(-1, 3), float(self._numbers("baseline")[0]), log_x)
+        self.start = Curve(self._numbers("coefficients").reshape(-1, 3), float(self._numbers("baseline")[0]), model.log_x)
         try:
-            self.position = usable_positions(self.x, self.y, self.start.count, log_x)
+            self.sample = Sample(self.x, self.y, model, self.start.count)
         except InputError as error:
             raise InputError(f"{label}: {error}") from error
 
@@ -70,6 +73,11 @@ class _FitSheet:
     def show(self, curve: Curve) -> None:
         self.book.show({"coefficients": curve.coefficients.tolist(), "baseline": [[curve.baseline]]})
 
+    def show_uncertainty(self, curve: Curve, method: str) -> None:
+        """Without it, a report withholds its results once the curve has moved."""
+        (fit,) = as_fits([curve], [self.sample], method)
+        self.book.show({"uncertainty": [list(stored(as_row(fit, fit.rss)))]})
+
     def own_rmse(self, curve: Curve) -> float:
         """The sheet's RMSE, which must be Python's for the curve that it shows."""
         own, expected = self.book.values("rmse")[0], expected_rmse(curve, self.x, self.y)
@@ -83,17 +91,13 @@ class _FitSheet:
         )
 
 
-def _as_stored(curve: Curve) -> Curve:
-    return Curve(np.vectorize(stored_number)(curve.coefficients), stored_number(curve.baseline), curve.log_x)
-
-
 def _blocks(sheet: _FitSheet, method: str, steps: int, seed: int, restart: bool) -> Iterator[tuple[int, Curve]]:
     """The steps done and the best curve so far. Blocks start short, since most of the learning comes early."""
     start = sheet.start
     if method == "best":
-        yield 0, fit_sigmoids(sheet.x, sheet.y, start.count, log_x=start.log_x)
+        yield 0, fit_each([sheet.sample], start.count)[0]
         return
-    trial = Trial(sheet.position, sheet.y, start.count if restart else start, start.log_x, seed)
+    trial = Trial(positions(sheet.x, start.log_x), sheet.y, start.count if restart else start, start.log_x, seed)
     while trial.steps < steps and not trial.has_stalled:
         trial.advance(min(max(trial.steps // 6, _SHORTEST_BLOCK), _LONGEST_BLOCK, steps - trial.steps))
         yield trial.steps, trial.best
@@ -121,16 +125,21 @@ def live(
     template, keys, *_ = read_record(package)
     if template != "sigmoid-fit":
         raise InputError(f"{path}: live trains a sigmoid-fit workbook, but this is {template}. Make one with fit -o.")
+    report = validated(Report, keys["report"], str(path)) if keys.get("report") else None
+    model = report.model(bool(keys.get("log_x"))) if report else Model(bool(keys.get("log_x")))
+    if report and len(report.curves) > 1:
+        raise InputError(f"{path}: live trains one curve, but this report has {len(report.curves)}. Run fit --by again.")
+    check_request(1, model, method, steps, seed)
     with open_live(path, package, app, headless) as opened:
-        sheet = _FitSheet(opened, str(path), bool(keys.get("log_x")))
+        sheet = _FitSheet(opened, str(path), model)
         sheet.own_rmse(sheet.start)
         best, shown, done, interrupted = sheet.start, None, 0, False
         touched = False
         try:
             for done, found in _blocks(sheet, method, steps, seed, restart):
                 if found is not sheet.start and found is not shown:
-                    curve, shown, touched = _as_stored(found), found, True
-                    best = min(best, curve, key=sheet.rmse_of)
+                    curve, shown, touched = as_stored(found), found, True
+                    best = min(best, curve, key=sheet.sample.misfit)
                     sheet.show(curve)
                     sheet.own_rmse(curve)
                     time.sleep(0 if headless else FRAME_SECONDS)
@@ -142,6 +151,8 @@ def live(
             if touched:
                 sheet.show(best)
         own = sheet.own_rmse(best)
+        if report and best is not sheet.start:
+            sheet.show_uncertainty(best, method)
         saved = best is not sheet.start and opened.finish()
     rows, before = best.coefficients.tolist(), sheet.rmse_of(sheet.start)
     return Trained(path, method, done, rows, best.baseline, before, sheet.rmse_of(best), own, interrupted, saved)

@@ -29,6 +29,9 @@ def rebuilt(old: Package, settings: Mapping[str, Any], engine: Engine) -> tuple[
             was, now = original.inputs[name].rule, made.reference.inputs[name].rule
             values = [now.word_for(was.number_for(value)) for value in values]
         area = new.names.get(name)
+        if area and name in made.reference.inputs and made.reference.inputs[name].rule.may_be_empty:
+            # A list to paste into may have grown.
+            values += [None] * (area.size - len(values)) if values else []
         if not area or area.size != len(values) or any(isinstance(value, CellError) for value in values):
             lost.insert(0, f"the values of {name}, which do not fit the new workbook")
         elif values != _values(new, list(area.cells())):

@@ -182,7 +182,7 @@ def show_trained(trained: Trained, as_json: bool) -> None:
         return
     how = "Least squares" if trained.method == "best" else f"{trained.steps:,} trial steps"
     how += ", until interrupted," * trained.interrupted
-    if trained.rmse < trained.rmse_before:
+    if trained.rmse != trained.rmse_before:
         echo(f"{how} took the RMSE from {trained.rmse_before:.6g} to {trained.rmse:.6g}.")
     else:
         echo(f"{how} found nothing better, so the coefficients stay, with an RMSE of {trained.rmse:.6g}.")

@@ -23,7 +23,7 @@ MOST_UNSEEN, MOST_UNSEEN_OF_SUMS = 0.5, 0.05
 # Levels lie on a plateau while the curve is within this share of the range of y of it.
 NEAR_PLATEAU = 0.05
 LEVELS_ON_PLATEAU, LEVELS_ON_PLATEAU_OF_SUMS = 2, 5
-# The data still climb if each of their last steps does, the last to a new height and so many times faster than the curve.
+# The data still climb if each of their last steps does, to a new height, and so many times faster than the curve.
 LAST_STEPS, FASTER = 2, 1.5
 # A step smaller than this share of the range of y is rounding.
 LEAST_STEP = 1e-6
@@ -93,8 +93,8 @@ class Claims:
         steps, expected = (np.diff(each[last]) * direction for each in (spread.means, spread.fitted))
         keeps_going = (steps > LEAST_STEP * spread.y_range[:, np.newaxis]).all(axis=1)
         heights = spread.means[:, : spread.levels] * direction
-        is_record = heights[:, -1] >= heights.max(axis=1)
-        return np.asarray(keeps_going & is_record & (steps[:, -1] > FASTER * expected[:, -1]))
+        is_record = heights[:, -1] >= heights.max(axis=1) - LEAST_STEP * spread.y_range
+        return np.asarray(keeps_going & is_record & (steps.sum(axis=1) > FASTER * expected.sum(axis=1)))
 
     def _cost_of_running_on(self) -> Floats:
         """How much worse an exponential, which never levels off at that end, fits in each sigmoid's place.

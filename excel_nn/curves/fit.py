@@ -17,7 +17,7 @@ from excel_nn.curves.curve import MAX_SIGMOIDS, Curve, positions
 from excel_nn.curves.sample import LARGEST_NUMBER, Model, Sample
 from excel_nn.curves.search import Search, best_of_each
 from excel_nn.curves.trial import MAX_STEPS, STEPS, Trial
-from excel_nn.curves.uncertainty import WELL_ON_THE_RISE, Estimate, Jump, Reading, Uncertainty, assess
+from excel_nn.curves.uncertainty import Estimate, Jump, Reading, Uncertainty, assess
 from excel_nn.reference import Floats
 
 METHODS = ("best", "trial")
@@ -79,7 +79,11 @@ class Fit(Curve):
 
     @cached_property
     def _errors(self) -> Floats:
-        return np.asarray(np.sqrt((self.uncertainty.factor**2).sum(axis=0)))
+        errors: Floats = np.sqrt((self.uncertainty.factor**2).sum(axis=0))
+        start, end = self.sample.pins[:: 1 if self.coefficients[0, 1] > 0 else -1]
+        errors[0] *= None in (start, end)
+        errors[-1] *= start is None
+        return errors
 
     @property
     def standard_errors(self) -> Floats:
@@ -104,8 +108,7 @@ class Fit(Curve):
         extent = known.has_midpoint[index] and extent_of_jump(self, index, self.sample, margin)
         if not extent:
             return None
-        is_placed = np.abs(self.signals(self.sample.position)[:, index]).min() < WELL_ON_THE_RISE
-        value = known.x_of(-float(self.coefficients[index, 2])) if is_placed else None
+        value = known.x_of(-float(self.coefficients[index, 2])) if known.is_placed[index] else None
         return Jump(known.x_of(float(extent[0])), known.x_of(float(extent[1])), value)
 
     @property

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from excel_nn.curves.curve import Curve, Units, measured
+from excel_nn.curves.curve import Curve, Units, positions
+from excel_nn.curves.sample import LEFT_EDGE, Sample
 from excel_nn.curves.polish import FARTHEST_SIGNAL
 from excel_nn.reference import Floats
 from excel_nn.reference.activations import sigmoid
@@ -17,8 +18,8 @@ GRID = [(3, -0.5), (3, 0.5), (3, 1.5), (10, 0), (10, 0.2), (10, 0.4), (10, 0.6),
 STEPS = 16
 LEAST_SLOPE, MOST_SLOPE = 0.02, 1e5
 LONGEST_STRETCH = 2
-# A start at a jump spans this much signal across the gap. A gap to x = 0 on a log scale counts from LEFT_EDGE.
-JUMP_SIGNAL, LEFT_EDGE = 4, -0.1
+# A start at a jump spans this much signal across the gap.
+JUMP_SIGNAL = 4
 FIRST_DAMPING, EASING, BRAKING, LEAST_DAMPING = 0.1, 0.25, 8, 1e-10
 # A sigmoid is turned round once its signal at the first point passes this. Not 1, which tidy data hit exactly.
 TURNING_SIGNAL = 1.01
@@ -40,32 +41,43 @@ def _turned(slope: float, centre: float) -> float:
     return -slope if -slope * centre > TURNING_SIGNAL else slope
 
 
-def _probe(t: Floats, v: Floats, slope: float, centre: float) -> _Probe:
+class _Rows(NamedTuple):
+    """With the pins. The weights of the others add up to 1."""
+
+    t: Floats
+    v: Floats
+    weights: Floats
+
+
+def _probe(rows: _Rows, slope: float, centre: float) -> _Probe:
+    t, v, weights = rows
     turned = _turned(slope, centre)
     value = sigmoid(turned * (t - centre))
-    height = np.cov(value, v, bias=True)[0, 1] / value.var()
-    curve = Curve(np.array([[height, turned, -centre]]), v.mean() - height * value.mean())
-    return _Probe(slope, centre, curve, curve.rss_on(t, v) / len(t))
+    mean, mean_v = np.average(value, weights=weights), np.average(v, weights=weights)
+    height = weights @ ((value - mean) * (v - mean_v)) / (weights @ (value - mean) ** 2)
+    curve = Curve(np.array([[height, turned, -centre]]), mean_v - height * mean)
+    return _Probe(slope, centre, curve, weights @ (v - curve.at(t)) ** 2)
 
 
-def _step(t: Floats, v: Floats, kept: _Probe, damping: float) -> _Probe:
+def _step(rows: _Rows, kept: _Probe, damping: float) -> _Probe:
+    t, v, root = rows.t, rows.v, np.sqrt(rows.weights)
     signal = kept.curve.signals(t)[:, 0]
     value = sigmoid(signal)
-    bend = kept.curve.coefficients[0, 0] * value * (1 - value)
+    bend = root * kept.curve.coefficients[0, 0] * value * (1 - value)
     derivatives = np.column_stack([bend * signal, bend])
-    basis = np.linalg.qr(np.column_stack([np.ones(len(t)), value])).Q
+    basis = np.linalg.qr(np.column_stack([root, root * value])).Q
     derivatives -= basis @ (basis.T @ derivatives)
-    matrix = derivatives.T @ derivatives / len(t) + (damping * kept.error + LEAST_DAMPING) * np.eye(2)
-    stretch, shift = np.linalg.solve(matrix, derivatives.T @ (v - kept.curve.at(t)) / len(t))
+    matrix = derivatives.T @ derivatives + (damping * kept.error + LEAST_DAMPING) * np.eye(2)
+    stretch, shift = np.linalg.solve(matrix, derivatives.T @ (root * (v - kept.curve.at(t))))
     slope = np.clip(kept.slope * np.exp(np.clip(stretch, -LONGEST_STRETCH, LONGEST_STRETCH)), LEAST_SLOPE, MOST_SLOPE)
     centre = kept.centre - shift / (slope * np.sign(kept.curve.coefficients[0, 1]))
-    return _probe(t, v, slope, np.clip(centre, -FARTHEST_SIGNAL / slope, 1 + FARTHEST_SIGNAL / slope))
+    return _probe(rows, slope, np.clip(centre, -FARTHEST_SIGNAL / slope, 1 + FARTHEST_SIGNAL / slope))
 
 
-def _descend(t: Floats, v: Floats, kept: _Probe) -> _Probe:
+def _descend(rows: _Rows, kept: _Probe) -> _Probe:
     damping = FIRST_DAMPING
     for _ in range(STEPS):
-        tried = _step(t, v, kept, damping)
+        tried = _step(rows, kept, damping)
         kept, damping = (tried, damping * EASING) if tried.beats(kept) else (kept, damping * BRAKING)
     return kept
 
@@ -85,13 +97,15 @@ def _jumps(t: Floats, v: Floats) -> list[tuple[float, float]]:
     return starts
 
 
-def fit_in_cells(position: Floats, y: Floats, log_x: bool) -> Curve:
-    axis = measured(position)
-    units = Units(axis.min(), np.ptp(axis), y.min(), np.ptp(y))
-    t, v = units.scaled_x(position), units.scaled_y(y)
-    gentle = min((_probe(t, v, *start) for start in GRID), key=lambda probe: np.round(probe.error, DIGITS))
-    winner = _descend(t, v, gentle)
-    for start in _jumps(t, v):
-        if (rival := _descend(t, v, _probe(t, v, *start))).beats(winner):
+def fit_in_cells(sample: Sample) -> Curve:
+    position, y = positions(sample.x, sample.model.log_x), sample.y
+    units = Units(sample.units.x_origin, sample.units.x_unit, y.min(), sample.y_range)
+    each = (sample.weights / sample.counts)[np.searchsorted(sample.position, position)]
+    places, levels, weights = sample.pinned(position, y, each)
+    rows = _Rows(units.scaled_x(places), units.scaled_y(levels), weights / each.sum())
+    gentle = min((_probe(rows, *start) for start in GRID), key=lambda probe: np.round(probe.error, DIGITS))
+    winner = _descend(rows, gentle)
+    for start in _jumps(rows.t[: len(y)], rows.v[: len(y)]):
+        if (rival := _descend(rows, _probe(rows, *start))).beats(winner):
             winner = rival
-    return units.restored(winner.curve, log_x)
+    return sample.snapped(units.restored(winner.curve, sample.model.log_x))

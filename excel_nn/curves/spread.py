@@ -12,6 +12,8 @@ from excel_nn.reference.activations import sigmoid
 
 # A point with a smaller signal than this lies between 1% and 99% of the rise.
 RISING = float(np.log(99))
+# And with a smaller one than this, between 10% and 90%.
+WELL_ON_THE_RISE = float(np.log(9))
 # Scatter below this share of the range of y is rounding.
 LEAST_NOISE = 1e-12
 # Keeps a coefficient that the others can stand in for from dividing by zero.
@@ -73,6 +75,7 @@ class Spread:
         self.signal = (self.position[own][..., np.newaxis] + self.coefficients[:, np.newaxis, :, 2]) * (
             self.coefficients[:, np.newaxis, :, 1]
         )
+        self.is_placed = np.abs(self.signal).min(axis=1) < WELL_ON_THE_RISE
         is_rising = np.abs(self.signal) < RISING
         self.is_jump = (is_rising.sum(axis=1) < 2) & (self.signal[:, 0] * self.signal[:, -1] < 0)
         # A jump has no slope to speak of, but its place still matters to a point that lies on it.

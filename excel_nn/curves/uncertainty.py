@@ -17,8 +17,6 @@ from excel_nn.reference import Floats
 LARGEST_LOGARITHM = 600
 # A number this close to the end of the data, as a share of their span, is not yet outside.
 EDGE = 1e-9
-# A point with a smaller signal than this lies between 10% and 90% of the rise.
-WELL_ON_THE_RISE = math.log(9)
 
 USUAL_SHARE = 90.0
 
@@ -80,6 +78,7 @@ class Uncertainty:
     has_midpoint: list[bool]
     has_slope: list[bool]
     is_jump: list[bool]
+    is_placed: list[bool]
     has_plateau: list[bool]
     is_poor: bool
     widening: float
@@ -199,6 +198,7 @@ def assess(curves: Sequence[Curve], samples: Sequence[Sample], is_optimum: bool 
                     has_midpoint=claims.midpoints[row].tolist(),
                     has_slope=claims.slopes[row].tolist(),
                     is_jump=spread.is_jump[row].tolist(),
+                    is_placed=spread.is_placed[row].tolist(),
                     has_plateau=claims.plateaus[row].tolist(),
                     is_poor=bool(claims.is_poor[row]),
                     widening=float(spread.widening[row]),

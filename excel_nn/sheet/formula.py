@@ -52,6 +52,9 @@ class Expr:
     def __pow__(self, other: Operand) -> Expr:
         return Operation("^", self, other)
 
+    def __rpow__(self, other: Operand) -> Expr:
+        return Operation("^", other, self)
+
     def __neg__(self) -> Expr:
         return Negation(self)
 

@@ -122,7 +122,8 @@ def _colour_scale(shading: Shading) -> FormatRule:
 
 def _validated_parts(entry: Input) -> Iterable[tuple[Reference, Rule | Choice]]:
     if isinstance(entry.rule, Anything) and isinstance(entry.cells, Cells):
-        return zip(entry.cells.columns, entry.rule.columns, strict=True)
+        guided = zip(entry.cells.columns, entry.rule.columns, strict=True)
+        return [(cells, guide) for cells, guide in guided if not isinstance(guide, Anything)]
     return [(entry.cells, entry.rule)]
 
 

@@ -113,7 +113,9 @@ class NumberOrNothing(Rule):
 
     def holds(self, cells: Reference) -> Expr:
         filled = SUMPRODUCT(cells.differs("") * 1)
-        tests = [COUNT(cells).equals(filled), MIN(cells) >= self.low, MAX(cells) <= self.high]
+        # The MIN of no numbers is 0.
+        least = MIN(cells, self.low) if self.low > 0 else MIN(cells)
+        tests = [COUNT(cells).equals(filled), least >= self.low, MAX(cells) <= self.high]
         return AND(*tests, self._whole_count(cells).equals(filled)) if self.whole else AND(*tests)
 
 

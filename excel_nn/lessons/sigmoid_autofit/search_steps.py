@@ -10,16 +10,14 @@ from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, theme
 from excel_nn.sheet.functions import EXP, IF, INDEX, MATCH, MAX, MIN, ROUND, SMALL, SUM, SUMPRODUCT
 from excel_nn.sheet.layout import Column, apart, headers
 from excel_nn.teaching.page import counting, note, section
-from excel_nn.teaching.sigmoids.data import CurveData
+from excel_nn.lessons.sigmoid_autofit.rows import FIGURE, Rows
+from excel_nn.curves.sample import LEFT_EDGE
 from excel_nn.tensor.activations import clamped_sigmoid_formula
 
-_FIGURE = theme.NUMBER.digits(4)
 _KEPT = theme.RESULT.digits(4)
-_SMALL = replace(_FIGURE, format="0.00E+00", width=84)
+_SMALL = replace(FIGURE, format="0.00E+00", width=84)
 _ERROR = replace(_KEPT, format="0.0000E+00", width=100)
 _VALUE = theme.NUMBER.digits(3)
-# Gaps in the table stand here, to the right of every point.
-_OFF_THE_AXIS = 2
 
 
 def _clamped(value: Expr, low: Operand, high: Operand) -> Expr:
@@ -30,37 +28,23 @@ def _beats(error: Cell, other: Cell) -> Expr:
     return error < other - other * method.RELATIVE_GAIN - method.ABSOLUTE_GAIN
 
 
-class Scaled:
-    """The data with x running from 0 to 1, as t, and y as shares of its range around its mean, as v."""
-
-    def __init__(self, data: CurveData) -> None:
-        self.data, self.used, self.count = data, data.used, data.count
-        places = [(position - data.first) / (data.last - data.first) for position in data.positions]
-        self.t = data.where_used(places, _FIGURE, _OFF_THE_AXIS)
-        self.v = data.where_used([(y - data.least_y - data.mean_rise) / data.y_range for y in data.ys], _FIGURE, 0)
-
-    def mean(self, terms: Expr) -> Expr:
-        return SUMPRODUCT(self.used * terms) / self.count
-
-
 class Try:
     """A sigmoid of the given slope and centre, with the height that suits it best."""
 
-    def __init__(self, scaled: Scaled, slope: Operand, centre: Operand) -> None:
-        self.slope, self.centre = Cell(slope, _FIGURE), Cell(centre, _FIGURE)
-        self.turned = Cell(IF(-self.slope * self.centre > method.TURNING_SIGNAL, -self.slope, self.slope), _FIGURE)
+    def __init__(self, scaled: Rows, slope: Operand, centre: Operand) -> None:
+        self.slope, self.centre = Cell(slope, FIGURE), Cell(centre, FIGURE)
+        self.turned = Cell(IF(-self.slope * self.centre > method.TURNING_SIGNAL, -self.slope, self.slope), FIGURE)
         # Copied above the column, so that one formula fills the whole sheet of values.
-        self.heads = [Cell(self.turned, _FIGURE), Cell(self.centre, _FIGURE)]
+        self.heads = [Cell(self.turned, FIGURE), Cell(self.centre, FIGURE)]
         turned, centre = self.heads
-        self.values = scaled.data.where_used(
-            [clamped_sigmoid_formula(turned * (t - centre)) for t in scaled.t], _VALUE, 0
-        )
-        self.mean = Cell(SUM(self.values) / scaled.count, _FIGURE)
+        each = zip(scaled.weights, scaled.t, strict=True)
+        self.values = Cells.column((IF(w > 0, clamped_sigmoid_formula(turned * (t - centre)), 0) for w, t in each), _VALUE)
+        self.mean = Cell(scaled.mean(self.values), FIGURE)
         self.centred = self.values - self.mean
-        self.variance = Cell(scaled.mean(self.centred**2), _FIGURE)
-        self.height = Cell(scaled.mean(self.centred * scaled.v) / self.variance, _FIGURE)
-        self.residuals = scaled.v - self.height * self.centred
-        self.error = Cell(scaled.mean(self.residuals**2), _ERROR)
+        self.variance = Cell(scaled.moment(self.centred**2), FIGURE)
+        self.height = Cell(scaled.moment(self.centred * scaled.u) / self.variance, FIGURE)
+        self.residuals = scaled.u - self.height * self.centred
+        self.error = Cell(scaled.moment(self.residuals**2), _ERROR)
 
     def cells(self) -> list[Cell]:
         return [self.slope, self.centre, self.turned, self.mean, self.variance, self.height, self.error]
@@ -84,7 +68,7 @@ class Step:
     error: Cell
     damping: Cell
 
-    def __init__(self, scaled: Scaled, tried: Try, before: "Step | None") -> None:
+    def __init__(self, scaled: Rows, tried: Try, before: "Step | None") -> None:
         self.tried, self._before = tried, before
         self._carried: list[Cell] = []
         self.is_better = Cell(IF(_beats(tried.error, before.error), 1, 0) if before else 1, theme.INDEX)
@@ -97,10 +81,10 @@ class Step:
             self._new_part(scaled, each) for each in (bend * tried.turned * (scaled.t - tried.centre), bend)
         )
         aa, ab, bb = (
-            self._kept(tried.height**2 * scaled.mean(product))
+            self._kept(tried.height**2 * scaled.moment(product))
             for product in (stretching**2, stretching * shifting, shifting**2)
         )
-        ar, br = (self._kept(tried.height * scaled.mean(each * tried.residuals)) for each in (stretching, shifting))
+        ar, br = (self._kept(tried.height * scaled.moment(each * tried.residuals)) for each in (stretching, shifting))
         factor = IF(self.is_better.equals(1), method.EASING, method.BRAKING)
         self.damping = Cell(before.damping * factor if before else method.FIRST_DAMPING, _SMALL)
         self.brake = Cell(self.damping * self.error + method.LEAST_DAMPING, _SMALL)
@@ -115,13 +99,13 @@ class Step:
         self._carried.append(Cell(formula, look))
         return self._carried[-1]
 
-    def _new_part(self, scaled: Scaled, derivative: Expr) -> Expr:
+    def _new_part(self, scaled: Rows, derivative: Expr) -> Expr:
         """A derivative less what a change of baseline and height could do."""
         mean = self._kept(scaled.mean(derivative))
-        along = self._kept(scaled.mean((derivative - mean) * self.tried.centred) / self.tried.variance)
+        along = self._kept(scaled.moment((derivative - mean) * self.tried.centred) / self.tried.variance)
         return derivative - mean - along * self.tried.centred
 
-    def next_try(self, scaled: Scaled) -> Try:
+    def next_try(self, scaled: Rows) -> Try:
         stretch = _clamped(self.stretch, -method.LONGEST_STRETCH, method.LONGEST_STRETCH)
         tried = Try(scaled, _clamped(self.slope * EXP(stretch), method.LEAST_SLOPE, method.MOST_SLOPE), 0)
         reach = FARTHEST_SIGNAL / tried.slope
@@ -140,10 +124,10 @@ class Step:
 
 
 class SearchSteps:
-    def __init__(self, data: CurveData) -> None:
-        self.scaled = scaled = Scaled(data)
+    def __init__(self, scaled: Rows) -> None:
+        self.scaled = scaled
         self.grid = [Try(scaled, slope, centre) for slope, centre in method.GRID]
-        self.scores = Cells.column((ROUND(each.error, method.DIGITS) for each in self.grid), _FIGURE)
+        self.scores = Cells.column((ROUND(each.error, method.DIGITS) for each in self.grid), FIGURE)
         gentlest = MATCH(MIN(self.scores), self.scores, 0)
         slopes, centres = (
             Cells.column(each.slope for each in self.grid),
@@ -170,7 +154,7 @@ class SearchSteps:
     def _jumps(self) -> Iterator[tuple[Expr, Expr]]:
         """Score a plain step after each point, and start steeply in the two best gaps."""
         scaled, data = self.scaled, self.scaled.data
-        is_left = [scaled.t <= t + method.SAME_X for t in scaled.t]
+        is_left = [scaled.own_t <= t + method.SAME_X for t in scaled.own_t]
         self.lefts = data.where_used([SUMPRODUCT(each * 1) for each in is_left], theme.INDEX, data.count)
         gains = (
             IF(
@@ -180,31 +164,35 @@ class SearchSteps:
             )
             for each, left in zip(is_left, self.lefts, strict=True)
         )
-        self.gains = Cells.column(gains, _FIGURE)
+        self.gains = Cells.column(gains, FIGURE)
         best = Cell(MATCH(MAX(self.gains), self.gains, 0), theme.INDEX)
         others = (
             IF(left.equals(INDEX(self.lefts, best)), -1, gain)
             for left, gain in zip(self.lefts, self.gains, strict=True)
         )
-        self.other_gains = Cells.column(others, _FIGURE)
+        self.other_gains = Cells.column(others, FIGURE)
         self.gaps = []
         for row in (best, Cell(MATCH(MAX(self.other_gains), self.other_gains, 0), theme.INDEX)):
-            low = Cell(MAX(INDEX(scaled.t, row), method.LEFT_EDGE), _FIGURE)
-            high = Cell(SMALL(scaled.t, MIN(INDEX(self.lefts, row) + 1, data.count)), _FIGURE)
+            low = Cell(MAX(INDEX(scaled.own_t, row), LEFT_EDGE), FIGURE)
+            high = Cell(SMALL(scaled.own_t, MIN(INDEX(self.lefts, row) + 1, data.count)), FIGURE)
             self.gaps.append([row, low, high])
             yield method.JUMP_SIGNAL / MAX(high - low, method.JUMP_SIGNAL / method.MOST_SLOPE), (low + high) / 2
 
     def coefficients(self) -> tuple[list[Expr], Expr]:
         """c1, c2 and c3, and c4, back in the units of the data."""
-        data, winner = self.scaled.data, self.winner
-        span = data.last - data.first
-        row = [winner.height * data.y_range, winner.turned / span, -(data.first + winner.centre * span)]
-        return row, data.least_y + (data.mean_rise - winner.height * winner.mean * data.y_range)
+        scaled, data, winner = self.scaled, self.scaled.data, self.winner
+        span, height = data.last - data.first, winner.height * data.y_range
+        baseline = data.least_y + (data.mean_rise + (scaled.mean_v - winner.height * winner.mean) * data.y_range)
+        # A pin holds its plateau to six digits. Here it is made exact.
+        (starts_fixed, start), (ends_fixed, end) = (
+            [IF(winner.turned > 0, each[side], each[1 - side]) for each in (scaled.is_fixed, scaled.pins)] for side in (0, 1)
+        )
+        exact = IF(starts_fixed.equals(1), start, baseline)
+        rise = IF(ends_fixed.equals(1), end - exact, height + IF(starts_fixed.equals(1), baseline - start, 0))
+        return [rise, winner.turned / span, -(data.first + winner.centre * span)], exact
 
     def row_columns(self) -> list[Column]:
         return [
-            ("t", self.scaled.t),
-            ("v", self.scaled.v),
             (_("Points up\nto here"), self.lefts),
             (_("Gain of a\nstep here"), self.gains),
             (_("Without\nthe best"), self.other_gains),

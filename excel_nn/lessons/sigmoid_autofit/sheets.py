@@ -1,69 +1,102 @@
 """The sheets of `sigmoid-autofit`."""
 
-from excel_nn.lessons.sigmoid_autofit.search_steps import SearchSteps
-from excel_nn.lessons.sigmoid_autofit.spec import SigmoidAutofit
-from excel_nn.locales import _
-from excel_nn.sheet import Cell, Cells, Expr, Text, theme
-from excel_nn.sheet.functions import EXP, IF, MAX, MIN, OR, SUMPRODUCT
-from excel_nn.teaching.page import LessonBook, prompts
-from excel_nn.teaching.sigmoids.data import CurveData
-from excel_nn.teaching.sigmoids.front import COEFFICIENT_WIDTH, Front
-from excel_nn.tensor.activations import clamped_sigmoid_formula
+from dataclasses import replace
 
-_POOR_R_SQUARED = 0.8
+from excel_nn.lessons.sigmoid_autofit.axis import DrawnAxis
+from excel_nn.lessons.sigmoid_autofit.rows import Rows
+from excel_nn.lessons.sigmoid_autofit.search_steps import SearchSteps
+from excel_nn.lessons.sigmoid_autofit.spec import AUTOMATIC, SigmoidAutofit
+from excel_nn.lessons.sigmoid_autofit.verdicts import Verdicts
+from excel_nn.locales import _
+from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Grid, Stack, Text, theme
+from excel_nn.sheet.functions import IF, MAX, MIN
+from excel_nn.sheet.layout import headers
+from excel_nn.teaching.page import LessonBook
+from excel_nn.teaching.sigmoids import estimates
+from excel_nn.teaching.sigmoids.charts import Trace, curve_series, drawn_residuals, residual_chart
+from excel_nn.teaching.sigmoids.estimates import Estimates
+from excel_nn.teaching.sigmoids.formula import curve_at, equation, position_of
+from excel_nn.teaching.sigmoids.known import Known
+from excel_nn.teaching.sigmoids.quality import FIGURE_WIDTH, Quality
+from excel_nn.teaching.sigmoids.readings import Curves, draw_predictions, draw_unknowns
+
+_CHART_WIDTH = 540
 
 
 def draw(spec: SigmoidAutofit, book: LessonBook) -> None:
-    data = CurveData(spec, book, spec.data_x, spec.data_y, spec.rows)
-    search = SearchSteps(data)
+    rows = Rows(spec, book)
+    data, search = rows.data, SearchSteps(rows)
     row, level = search.coefficients()
-    look = theme.RESULT.any_size(COEFFICIENT_WIDTH)
-    front = Front(data, book.name("coefficients", Cells.row(row, look)), book.name("baseline", Cell(level, look)))
-    midpoint, warning = _verdict(front, search)
-    front.draw(
+    look = theme.NUMBER.any_size(FIGURE_WIDTH)
+    coefficients = book.round_display(book.name("coefficients", Cells.row(row, look)), 6)
+    baseline = book.round_display(book.name("baseline", Cell(level, look)), 6)
+    quality = Quality(data, (curve_at(position_of(x, data.log), [coefficients], baseline) for x in data.x))
+    verdicts = Verdicts(rows, coefficients, baseline, quality.r_squared)
+    found, residuals = Estimates(data, verdicts.known, [rows.share]), drawn_residuals(quality)
+    warning = book.name("fit_warning", Cell(found.warning(), theme.NOTE))
+    book.highlight(warning, lambda _index: warning.differs(""), theme.BAD)
+    labels, figures = zip(*quality.figures(), strict=True)
+    book.page(
         _("Fit"),
         _("Paste your data, and the curve fits itself"),
         _(
             "Clear the two yellow columns, then paste up to {rows} rows of x and y as values. "
             "Any units will do; empty rows are skipped."
         ).format(rows=spec.rows),
-        prompts(
-            _("Change one y a great deal. How far does the curve follow it?"),
-            _("Clear the last third of the rows. Can the curve still tell where it levels off?"),
+        Beside(
+            Stack(Text(_("Data"), theme.HEADING), quality.table()),
+            Stack(
+                Text(_("Results"), theme.HEADING),
+                found.table(),
+                Text(warning),
+                Text(found.remark(), theme.NOTE),
+                Text(_("Settings"), theme.HEADING),
+                _settings(rows),
+                Text(data.by_scale(equation(1, log_x=False), equation(1, log_x=True)), theme.NOTE),
+                Grid([headers(["c1", "c2", "c3", "c4"]), [*coefficients, baseline]]),
+                Grid([headers(reversed(labels)), reversed(figures)]),
+                quality.half_filled_rows(),
+                width=540,
+            ),
+            Stack(*_charts(rows, verdicts.known, residuals), *data.chart_captions(), *data.example_caption()),
         ),
-        [Text(warning)],
-        (_("Midpoint"), midpoint),
+        is_long=True,
     )
+    draw_unknowns(data, Curves(verdicts.known), [])
+    draw_predictions(data, Curves(verdicts.known), [data.round_x()])
     search.draw()
-    data.draw_workings(search.row_columns())
-    front.draw_chart_data()
+    verdicts.draw()
+    data.draw_workings([*rows.columns(), *search.row_columns(), (_("Residual"), residuals)], *rows.statistics())
+    estimates.tuck_away([found])
 
 
-def _verdict(front: Front, search: SearchSteps) -> tuple[Cell, Cell]:
-    """The midpoint, where the data show it; else a warning."""
-    winner, used = search.winner, front.data.used
-    ends: list[Expr] = [clamped_sigmoid_formula(winner.slope * (edge - winner.centre)) for edge in (0, 1)]
-    if front.log_x:
-        ends[0] = IF(front.data.least_x.equals(0), 0, ends[0])
-    is_open = 2 * MAX(ends[0], 1 - ends[1]) > ends[1] - ends[0]
-    upper = SUMPRODUCT(used * (winner.values > 0.5))
-    rising = SUMPRODUCT((winner.values > 0.1) * (winner.values < 0.9))
-    is_sparse = OR(rising < 1, MIN(upper, front.data.count - upper) < 2)
-    too_few = IF(is_sparse, _("Too few points lie on the rise, or past it, to show where its middle is."), "")
-    is_poor = front.r_squared < _POOR_R_SQUARED
-    warning = Cell(
-        IF(
-            is_poor,
-            _("One sigmoid fits these data poorly. They are noisy, or have a dip or a hump."),
-            IF(is_open, _("The data do not level off at both ends, so do not trust the curve beyond them."), too_few),
-        ),
-        theme.NOTE,
-    )
-    c3 = front.coefficients[2]
-    place = EXP(MIN(-c3, 700)) if front.log_x else -c3
-    midpoint = Cell(IF(warning.equals(""), place, "?"), front.data.x_look(theme.RESULT.any_size(COEFFICIENT_WIDTH)))
-    book = front.data.book
-    book.highlight(warning, lambda _index: warning.differs(""), theme.BAD)
-    if front.data.spec.x_kind == "number":
-        book.round_display(midpoint, 6)
-    return book.name("midpoint", midpoint), book.name("fit_warning", warning)
+def _settings(rows: Rows) -> Block:
+    book, as_it_is = rows.data.book, IF(rows.is_dates.equals(1), _("x is shown as dates."), _("x is used as it is."))
+    chosen = rows.data.by_scale(as_it_is, _("x goes up by ratios, so ln x is used."))
+    hints = {
+        "scale": book.name("scale_note", Cell(IF(rows.scale.equals(AUTOMATIC), chosen, ""), theme.OVERFLOW)),
+        "weights": Cell(_("Relative, if scatter grows with y."), theme.OVERFLOW),
+        "fixed_top": Cell(_("If empty, it is fitted."), theme.OVERFLOW),
+        "fixed_bottom": None,
+        "share": Cell(_("90 gives IC90 or EC90."), theme.OVERFLOW),
+    }
+    return Grid([book.inputs[name].label, *book.inputs[name].cells, hint] for name, hint in hints.items())
+
+
+def _charts(rows: Rows, known: Known, residuals: Cells) -> list[Block]:
+    data, trace = rows.data, Trace(rows.data)
+    curve = trace.curve(_("Curve"), known)
+    edges, (x_axis, y_axis), points, along = trace.band(known, curve), data.axes(), data.series(), trace.x
+    above, below = [], []
+    if data.spec.x_kind == "number":
+        axis = DrawnAxis(rows)
+        x_axis, points, along = axis.axis, replace(points, x=axis.drawn(data.drawn_x)), axis.drawn(trace.x)
+        above = axis.labels(MIN(edges[0], data.ys), MAX(edges[1], data.ys))
+        below = axis.labels(MIN(residuals), MAX(residuals))
+    series = [points, *curve_series(along, curve, edges), *above]
+    chart = Chart(_("The data, the curve, and 95% of new rows"), series, x_axis, y_axis, rows=12, width=_CHART_WIDTH)
+    ends = Cells.column([along[0].echo(), along[-1].echo()])
+    misses, zero_line = residual_chart([replace(points, y=residuals), *below], ends, x_axis, _CHART_WIDTH, rows=8)
+    trace.tuck_away()
+    data.book.tuck_away(zero_line)
+    return [chart, misses]

@@ -6,26 +6,25 @@ from excel_nn.locales import _
 from excel_nn.sheet import theme
 from excel_nn.teaching.page import LessonBook, note, prompts
 from excel_nn.teaching.sigmoids.data import CurveData
-from excel_nn.teaching.sigmoids.front import COEFFICIENT_WIDTH, Front
-from excel_nn.teaching.sigmoids.spec import (
-    COEFFICIENT,
-)
+from excel_nn.teaching.sigmoids.quality import FIGURE_WIDTH
+from excel_nn.lessons.sigmoid_fit.front import Front, partly_shown
+from excel_nn.lessons.sigmoid_fit.report import ReportSheets
+from excel_nn.teaching.sigmoids.spec import COEFFICIENT
 
 
 def draw(spec: SigmoidFit, book: LessonBook) -> None:
+    if spec.report:
+        ReportSheets(spec, spec.report, book).draw()
+        return
     x, y = spec.shown
-    data = CurveData(spec, book, x, y, len(x) + spec.spare_rows)
-    look = theme.INPUT.any_size(COEFFICIENT_WIDTH)
+    data = CurveData(spec, book, x, y, len(x) + spec.spare_rows, spec.log_x)
+    look = theme.INPUT.any_size(FIGURE_WIDTH)
     coefficients = book.input("coefficients", spec.curve.coefficients.tolist(), COEFFICIENT, _("Coefficients"), look)
     front = Front(data, coefficients, book.input("baseline", spec.curve.baseline, COEFFICIENT, _("Baseline c4"), look))
     steps = TrialSteps(front, spec.seed)
     remarks = []
     if (total := max(spec.rows_fitted, len(spec.data_x))) > len(x):
-        partial = _(
-            "The curve was fitted to all {total} rows. "
-            "This sheet shows and scores {shown} of them, spread evenly along x."
-        )
-        remarks.append(note(partial.format(total=total, shown=len(x))))
+        remarks.append(note(partly_shown(total, len(x))))
     front.draw(
         _("Fit"),
         _("Fit a curve with sigmoids"),

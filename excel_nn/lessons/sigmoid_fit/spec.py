@@ -4,12 +4,14 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from excel_nn.curves import trial
 from excel_nn.curves.curve import MAX_SIGMOIDS, Curve, measured, positions
 from excel_nn.curves.fit import MAX_FITTED_ROWS, fit_sigmoids
-from excel_nn.reference import Floats
+from excel_nn.curves.scale import calls_for_logarithms
+from excel_nn.lessons.sigmoid_fit.report_spec import Report
+from excel_nn.reference import Floats, Integers
 from excel_nn.sheet import Rule
 from excel_nn.sheet.formula import stored_number
 from excel_nn.tables import Limits
@@ -24,6 +26,7 @@ from excel_nn.teaching.sigmoids.spec import (
     expected_rmse,
     filled_rows,
     require_rows_for,
+    suiting_the_data,
 )
 
 STEPS = 200
@@ -54,6 +57,19 @@ def expect_trial(inputs: Inputs, seed: int, log_x: bool) -> Results:
     return {"trial_coefficients": history, "trial_rmse": Within(rmse.values, rmse.tolerance + rounding)}
 
 
+def spread_evenly(x: Floats, most: int) -> Integers:
+    """The rows that go into a sheet: all, or of a longer table an even spread along x."""
+    if len(x) <= most:
+        return np.arange(len(x))
+    return np.sort(np.argsort(x, kind="stable")[np.linspace(0, len(x) - 1, most).astype(int)])
+
+
+def _scale_of_the_data(keys: dict[str, Any]) -> bool:
+    """Coefficients that are given were found for some scale already."""
+    may_choose = keys["x_kind"] == "number" and not keys["coefficients"]
+    return may_choose and calls_for_logarithms([(np.array(keys["data_x"]), np.array(keys["data_y"]))])
+
+
 class SigmoidFit(CurveLesson, Practised):
     limits = Limits(MAX_FITTED_ROWS)
 
@@ -61,6 +77,8 @@ class SigmoidFit(CurveLesson, Practised):
     method: Literal["best", "trial"]
     coefficients: CoefficientRows | None = None
     baseline: Coefficient | None = None
+    log_x: Annotated[bool, AfterValidator(suiting_the_data)] = Field(default_factory=_scale_of_the_data)
+    report: Report | None = None
     seed: Annotated[int, obeying(SEED)]
     spare_rows: Annotated[int, obeying(Rule(0, MAX_ROWS, whole=True))]
     rows_fitted: Annotated[int, obeying(Rule(0, MAX_FITTED_ROWS, whole=True))] = 0
@@ -68,7 +86,7 @@ class SigmoidFit(CurveLesson, Practised):
     @field_validator("sigmoids")
     @classmethod
     def _has_rows_enough(cls, count: int | None, info: ValidationInfo) -> int | None:
-        if count and "data_y" in info.data and {"data_x", "log_x"} <= info.data.keys():
+        if count and {"data_x", "data_y"} <= info.data.keys():
             require_rows_for(count, info.data)
         return count
 
@@ -94,15 +112,12 @@ class SigmoidFit(CurveLesson, Practised):
 
     @cached_property
     def shown(self) -> tuple[list[float], list[float]]:
-        """The rows that go into the sheet: all, or of a longer table an even spread along x."""
-        if len(self.data_x) <= MAX_ROWS:
-            return self.data_x, self.data_y
-        rows = np.sort(
-            np.argsort(self.data_x, kind="stable")[np.linspace(0, len(self.data_x) - 1, MAX_ROWS).astype(int)]
-        )
+        rows = spread_evenly(np.array(self.data_x), MAX_ROWS)
         return [self.data_x[row] for row in rows], [self.data_y[row] for row in rows]
 
     def recorded(self) -> dict[str, Any]:
+        if self.report:
+            return super().recorded() | {"report": self.report.model_dump()}
         return super().recorded() | {
             "data_x": self.shown[0],
             "data_y": self.shown[1],
@@ -113,10 +128,14 @@ class SigmoidFit(CurveLesson, Practised):
         }
 
     def expect(self, inputs: Inputs) -> Results:
+        if self.report:
+            return self.report.expect(inputs, self.log_x)
         curve = Curve(inputs["coefficients"], float(inputs["baseline"]), self.log_x)
         return curve_results(curve, inputs) | expect_trial(inputs, self.seed, self.log_x)
 
     def findings(self, results: Results) -> dict[str, Any]:
+        if self.report:
+            return {"sigmoids": len(self.report.curves[0].coefficients), "rmse": results["rmse"].values}
         rss = self.curve.rss_on(np.array(self.data_x), np.array(self.data_y))
         return {"sigmoids": self.curve.count, "rmse": (rss / len(self.data_x)) ** 0.5}
 

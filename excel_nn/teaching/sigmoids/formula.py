@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import reduce
+from typing import Any
 
 from excel_nn.curves.curve import LOG_OF_ZERO, Curve
 from excel_nn.locales import _, number
@@ -15,8 +16,14 @@ from excel_nn.tensor.activations import clamped_sigmoid_formula
 Term = Expr | float
 
 
-def position_of(x: Expr, log_x: bool) -> Expr:
-    return IF(x.equals(0), LOG_OF_ZERO, LN(x)) if log_x else x
+def by_scale(log: bool | Cell, linear: Any, logarithmic: Any) -> Any:
+    """`log` is settled when the workbook is built, or else is a cell that holds 1 or 0."""
+    return IF(log.equals(1), logarithmic, linear) if isinstance(log, Cell) else logarithmic if log else linear
+
+
+def position_of(x: Expr, log: bool | Cell) -> Expr:
+    position: Expr = by_scale(log, x, IF(x.equals(0), LOG_OF_ZERO, LN(x)))
+    return position
 
 
 def _plus(left: Expr, right: Term) -> Expr:
