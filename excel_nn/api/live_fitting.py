@@ -16,11 +16,11 @@ from excel_nn.curves.fit import as_fits, check_request, check_training, fit_each
 from excel_nn.curves.sample import Model, Sample
 from excel_nn.curves.trial import STEPS, Trial
 from excel_nn.engines.live_books import LiveBook, open_live
-from excel_nn.reference import Floats
 from excel_nn.lessons.sigmoid_fit.report_spec import Report, stored
 from excel_nn.making.specs import validated
-from excel_nn.teaching.sigmoids.known import as_row
+from excel_nn.reference import Floats
 from excel_nn.teaching.record import read_record
+from excel_nn.teaching.sigmoids.known import as_row
 from excel_nn.teaching.sigmoids.spec import as_stored, expected_rmse, filled_rows
 from excel_nn.xlsx import Package
 
@@ -51,7 +51,9 @@ class _FitSheet:
         self.book, self.label = book, label
         self._require_usable_inputs()
         self.x, self.y = self._data()
-        self.start = Curve(self._numbers("coefficients").reshape(-1, 3), float(self._numbers("baseline")[0]), model.log_x)
+        self.start = Curve(
+            self._numbers("coefficients").reshape(-1, 3), float(self._numbers("baseline")[0]), model.log_x
+        )
         try:
             self.sample = Sample(self.x, self.y, model, self.start.count)
         except InputError as error:
@@ -128,7 +130,9 @@ def live(
     report = validated(Report, keys["report"], str(path)) if keys.get("report") else None
     model = report.model(bool(keys.get("log_x"))) if report else Model(bool(keys.get("log_x")))
     if report and len(report.curves) > 1:
-        raise InputError(f"{path}: live trains one curve, but this report has {len(report.curves)}. Run fit --by again.")
+        raise InputError(
+            f"{path}: live trains one curve, but this report has {len(report.curves)}. Run fit --by again."
+        )
     check_request(1, model, method, steps, seed)
     with open_live(path, package, app, headless) as opened:
         sheet = _FitSheet(opened, str(path), model)

@@ -74,7 +74,9 @@ class Claims:
         gradient = np.ones(spread.factor.shape[:2])
         gradient[:, :-1] = (limits[..., np.newaxis] * (1, 0, 0)).reshape(len(limits), -1)
         margin = spread.student * np.linalg.norm(np.vecdot(spread.factor, gradient[:, np.newaxis]), axis=1)
-        left_to_go = np.abs((limits[:, np.newaxis] - spread.values[:, : spread.levels]) * spread.coefficients[:, None, :, 0])
+        left_to_go = np.abs(
+            (limits[:, np.newaxis] - spread.values[:, : spread.levels]) * spread.coefficients[:, None, :, 0]
+        )
         is_near = left_to_go.sum(axis=2) <= NEAR_PLATEAU * spread.y_range[:, np.newaxis]
         if spread.samples[0].model.log_x and not self._is_sum:
             # Each dilution is a long step, and a dose has no future in which to move on.

@@ -184,7 +184,9 @@ def fit_sigmoids(
     if count != "auto" or model.fixed:
         return fit_each([sample], 1 if count == "auto" else count, method, seed, steps, start)[0]
     curve = _best_of_any_count(sample)
-    return as_fits([curve], [sample])[0] if method == "best" else fit_each([sample], curve.count, method, seed, steps)[0]
+    return (
+        as_fits([curve], [sample])[0] if method == "best" else fit_each([sample], curve.count, method, seed, steps)[0]
+    )
 
 
 def fit_each(

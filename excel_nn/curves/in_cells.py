@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from excel_nn.curves.curve import Curve, Units, positions
-from excel_nn.curves.sample import LEFT_EDGE, Sample
 from excel_nn.curves.polish import FARTHEST_SIGNAL
+from excel_nn.curves.sample import LEFT_EDGE, Sample
 from excel_nn.reference import Floats
 from excel_nn.reference.activations import sigmoid
 

@@ -20,7 +20,9 @@ EDGE = 1e-9
 
 USUAL_SHARE = 90.0
 
-Flag = Literal["", "no reading", "outside the data", "above the curve", "below the curve", "on a plateau", "no usable curve"]
+Flag = Literal[
+    "", "no reading", "outside the data", "above the curve", "below the curve", "on a plateau", "no usable curve"
+]
 
 
 @dataclass(frozen=True)

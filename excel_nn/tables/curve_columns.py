@@ -75,7 +75,9 @@ def _passed_over(table: Table, column: Column) -> str:
         if why := unfit(column, column is table.columns[0] and not column.has_header):
             return why
     few = len(set(sampled(column.entries))) < _FEWEST_LEVELS <= len(table.lines) // 2
-    return "too few different values" if few and not holds_dates(column) and not NAMED_LIKE_Y.search(column.name) else ""
+    return (
+        "too few different values" if few and not holds_dates(column) and not NAMED_LIKE_Y.search(column.name) else ""
+    )
 
 
 def _likeliest_x(table: Table, usable: list[Column], needs_y: bool) -> Column | None:
@@ -84,7 +86,9 @@ def _likeliest_x(table: Table, usable: list[Column], needs_y: bool) -> Column | 
         return next(iter(usable), None)
     evidence = {column: _evidence_of_x(column) for column in usable}
     # A log with one date for all rows has no time axis.
-    evidence |= {column: -2 for column in usable if len(set(sampled(column.entries))) < _FEWEST_LEVELS < len(table.lines)}
+    evidence |= {
+        column: -2 for column in usable if len(set(sampled(column.entries))) < _FEWEST_LEVELS < len(table.lines)
+    }
     best, last = max(usable, key=evidence.__getitem__), usable[-1] if needs_y else None
     if best is last:
         rivals = [it for it in usable[:-1] if evidence[best] - evidence[it] < _DESIGNED and not holds_dates(best)]

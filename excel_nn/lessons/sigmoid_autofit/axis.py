@@ -22,7 +22,9 @@ def _date_text(day: Expr) -> tuple[Expr, list[Cell]]:
     since_march = Cell(days - INT(_DAYS_IN_FOUR_YEARS * years / 4), ANY_NUMBER)
     months = Cell(INT((5 * since_march + 2) / 153), ANY_NUMBER)
     month, date = MOD(months + 2, 12) + 1, since_march - INT((153 * months + 2) / 5) + 1
-    text = chain("&", [1900 + years + IF(months > 9, 1, 0), IF(month < 10, "-0", "-"), month, IF(date < 10, "-0", "-"), date])
+    text = chain(
+        "&", [1900 + years + IF(months > 9, 1, 0), IF(month < 10, "-0", "-"), month, IF(date < 10, "-0", "-"), date]
+    )
     assert isinstance(text, Expr)
     return text, [days, years, since_march, months]
 
@@ -39,7 +41,7 @@ class DrawnAxis:
         rounded = power * IF(times <= 1, 1, IF(times <= 2, 2, IF(times <= 5, 5, 10)))
         self._step = Cell(data.by_scale(rounded, MAX(INT(least + 1 - _NUDGE), 1)), ANY_NUMBER)
         self._origin = Cell(INT(low / self._step + _NUDGE), ANY_NUMBER)
-        last = Cell(INT(high / self._step + 1 - _NUDGE) - self._origin, ANY_NUMBER)
+        last = Cell(INT(high / self._step + _NUDGE) - self._origin, ANY_NUMBER)
         self._places = Cells.column((MIN(index, last) for index in range(_STEPS + 2)), theme.INDEX)
         self._labels, table = [], []
         for place in self._places:
@@ -48,7 +50,9 @@ class DrawnAxis:
             date, workings = _date_text(IF(is_date, value, _FIRST_OF_MARCH_1900))
             self._labels.append(Cell(data.by_scale(IF(is_date, date, value), 10**value), theme.NUMBER.for_words()))
             table.append([place, value, self._labels[-1], *workings])
-        data.book.tuck_away(Grid([[_("Labels of the axis")], [low, high, least, power, self._step, self._origin, last], *table]))
+        data.book.tuck_away(
+            Grid([[_("Labels of the axis")], [low, high, least, power, self._step, self._origin, last], *table])
+        )
         self.axis = Axis(data.spec.x_name, step=1, format=";;;")
 
     def _decades(self, x: Expr) -> Expr:
@@ -60,9 +64,9 @@ class DrawnAxis:
         self._data.book.tuck_away(Grid.table((_("x on the chart"), places)))
         return places
 
-    def labels(self, lowest: Expr, highest: Expr) -> list[Series]:
-        """Just under what the chart draws."""
-        y = Cell(lowest - (highest - lowest) / 8, ANY_NUMBER)
+    def labels(self, lowest: Expr, highest: Expr, gap: float) -> list[Series]:
+        """Under what the chart draws, by the share `gap` of its height."""
+        y = Cell(lowest - (highest - lowest) * gap, ANY_NUMBER)
         self._data.book.tuck_away(Grid.table(("y", y)))
         look = {"labelled": True, "label_colour": theme.MUTED, "label_fill": theme.WHITE, "label_size": 10}
         return [Series(label, place, y, **look) for label, place in zip(self._labels, self._places, strict=True)]  # type: ignore[arg-type]

@@ -41,7 +41,9 @@ class Errors:
         self.signals = column(_("Signal"), [slope * (position + shift) for position in data.positions])
         self.values = column("s", list(map(clamped_sigmoid_formula, self.signals)))
         self.fitted = column(_("Fitted"), [height * value + baseline for value in self.values])
-        self.end_signals = workings.row(_("Signal at each end"), *(slope * (it(data.positions) + shift) for it in (MIN, MAX)))
+        self.end_signals = workings.row(
+            _("Signal at each end"), *(slope * (it(data.positions) + shift) for it in (MIN, MAX))
+        )
         self.is_rising = (self.signals < spread.RISING) * (self.signals > -spread.RISING)
         is_crossed = self.end_signals[0] * self.end_signals[1] < 0
         self.is_jump = figure(_("A jump?"), flag(AND(rows.levels(self.is_rising) < 2, is_crossed)))
@@ -55,7 +57,7 @@ class Errors:
         self.widening = self._widening()
         self.factor = self._factor()
         each = (SQRT(SUMSQ(*(row[index] for row in self.factor))) for index in range(3))
-        self.errors = workings.row(_("Errors") + ": c1, c2, c3", *each)
+        self.errors = workings.row(_("Standard errors") + ": c1, c2, c3", *each)
         vague = MIN(self.errors[1] / ABS(slope), spread.VAGUEST)
         self.reach = figure(_("Half an interval, in errors"), self.student * (1 + spread.VAGUENESS * vague * vague))
 

@@ -38,7 +38,9 @@ class Rows:
         same = [data.used * data.xs.equals(x) for x in data.xs]
         self.alike = Cells.column(map(SUMPRODUCT, same), theme.INDEX)
         self.portions = Cells.column((it / alike for it, alike in zip(data.used, self.alike, strict=True)), FIGURE)
-        means = (SUMPRODUCT(it * (data.ys - data.least_y)) / n + data.least_y for it, n in zip(same, self.alike, strict=True))
+        means = (
+            SUMPRODUCT(it * (data.ys - data.least_y)) / n + data.least_y for it, n in zip(same, self.alike, strict=True)
+        )
         self.means = Cells.column(means, ANY_NUMBER)
         self._choose_scale()
 
@@ -61,7 +63,9 @@ class Rows:
         self.scale, weights = book.number_of("scale"), book.number_of("weights")
         self.is_relative, self.most_y = flag(weights.equals(RELATIVE)), Cell(data.least_y + data.y_range, ANY_NUMBER)
         is_positive = data.least_y > sample.SMALLEST_SHARE * (data.least_y + data.y_range)
-        book.require_of("scale", OR(self.scale.differs(LOGARITHMIC), data.least_x >= 0), _("a logarithm needs x of 0 or more."))
+        book.require_of(
+            "scale", OR(self.scale.differs(LOGARITHMIC), data.least_x >= 0), _("a logarithm needs x of 0 or more.")
+        )
         book.require_of("weights", OR(weights.differs(RELATIVE), is_positive), _("relative ones need every y above 0."))
         is_in_order = OR(COUNT(self.top, self.bottom) < 2, self.top > self.bottom)
         book.require_of("fixed_top", is_in_order, _("the top must be above the bottom."))
@@ -73,7 +77,9 @@ class Rows:
         is_wide = AND(data.least_x >= 0, data.most_x >= scale.LEAST_RATIO * least)
 
         def place_of_mean(values: Cells, low: Expr, high: Expr) -> Cell:
-            return Cell(IF(is_wide, SUMPRODUCT(counted * (values - low)) / SUMPRODUCT(counted) / (high - low), 1), FIGURE)
+            return Cell(
+                IF(is_wide, SUMPRODUCT(counted * (values - low)) / SUMPRODUCT(counted) / (high - low), 1), FIGURE
+            )
 
         self.plain_mean = place_of_mean(data.xs, least, data.most_x)
         self.log_mean = place_of_mean(self.logarithms, LN(least), LN(data.most_x))
@@ -126,7 +132,7 @@ class Rows:
         ]
 
     def statistics(self) -> list[tuple[str, Cell]]:
-        fixed = zip((_("Left"), _("Right")), self.is_fixed, self.pins, strict=True)
+        fixed = zip((_("Left plateau"), _("Right plateau")), self.is_fixed, self.pins, strict=True)
         return [
             (_("Place of the mean x"), self.plain_mean),
             (_("Place of the mean ln x"), self.log_mean),

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from excel_nn.curves import in_cells as method
 from excel_nn.curves.polish import FARTHEST_SIGNAL
+from excel_nn.curves.sample import LEFT_EDGE
+from excel_nn.lessons.sigmoid_autofit.rows import FIGURE, Rows
 from excel_nn.locales import _
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, theme
-from excel_nn.sheet.functions import EXP, IF, INDEX, MATCH, MAX, MIN, ROUND, SMALL, SUM, SUMPRODUCT
+from excel_nn.sheet.functions import EXP, IF, INDEX, MATCH, MAX, MIN, ROUND, SMALL, SUMPRODUCT
 from excel_nn.sheet.layout import Column, apart, headers
 from excel_nn.teaching.page import counting, note, section
-from excel_nn.lessons.sigmoid_autofit.rows import FIGURE, Rows
-from excel_nn.curves.sample import LEFT_EDGE
 from excel_nn.tensor.activations import clamped_sigmoid_formula
 
 _KEPT = theme.RESULT.digits(4)
@@ -38,7 +38,9 @@ class Try:
         self.heads = [Cell(self.turned, FIGURE), Cell(self.centre, FIGURE)]
         turned, centre = self.heads
         each = zip(scaled.weights, scaled.t, strict=True)
-        self.values = Cells.column((IF(w > 0, clamped_sigmoid_formula(turned * (t - centre)), 0) for w, t in each), _VALUE)
+        self.values = Cells.column(
+            (IF(w > 0, clamped_sigmoid_formula(turned * (t - centre)), 0) for w, t in each), _VALUE
+        )
         self.mean = Cell(scaled.mean(self.values), FIGURE)
         self.centred = self.values - self.mean
         self.variance = Cell(scaled.moment(self.centred**2), FIGURE)
@@ -185,7 +187,8 @@ class SearchSteps:
         baseline = data.least_y + (data.mean_rise + (scaled.mean_v - winner.height * winner.mean) * data.y_range)
         # A pin holds its plateau to six digits. Here it is made exact.
         (starts_fixed, start), (ends_fixed, end) = (
-            [IF(winner.turned > 0, each[side], each[1 - side]) for each in (scaled.is_fixed, scaled.pins)] for side in (0, 1)
+            [IF(winner.turned > 0, each[side], each[1 - side]) for each in (scaled.is_fixed, scaled.pins)]
+            for side in (0, 1)
         )
         exact = IF(starts_fixed.equals(1), start, baseline)
         rise = IF(ends_fixed.equals(1), end - exact, height + IF(starts_fixed.equals(1), baseline - start, 0))

@@ -20,7 +20,7 @@ from excel_nn.teaching.sigmoids.known import Known
 from excel_nn.teaching.sigmoids.quality import FIGURE_WIDTH, Quality
 from excel_nn.teaching.sigmoids.readings import Curves, draw_predictions, draw_unknowns
 
-_CHART_WIDTH = 540
+_CHART_WIDTH = 560
 
 
 def draw(spec: SigmoidAutofit, book: LessonBook) -> None:
@@ -56,7 +56,7 @@ def draw(spec: SigmoidAutofit, book: LessonBook) -> None:
                 Grid([headers(["c1", "c2", "c3", "c4"]), [*coefficients, baseline]]),
                 Grid([headers(reversed(labels)), reversed(figures)]),
                 quality.half_filled_rows(),
-                width=540,
+                width=500,
             ),
             Stack(*_charts(rows, verdicts.known, residuals), *data.chart_captions(), *data.example_caption()),
         ),
@@ -91,10 +91,10 @@ def _charts(rows: Rows, known: Known, residuals: Cells) -> list[Block]:
     if data.spec.x_kind == "number":
         axis = DrawnAxis(rows)
         x_axis, points, along = axis.axis, replace(points, x=axis.drawn(data.drawn_x)), axis.drawn(trace.x)
-        above = axis.labels(MIN(edges[0], data.ys), MAX(edges[1], data.ys))
-        below = axis.labels(MIN(residuals), MAX(residuals))
+        above = axis.labels(MIN(edges[0], data.ys), MAX(edges[1], data.ys), 0.1)
+        below = axis.labels(MIN(residuals), MAX(residuals), 0.3)
     series = [points, *curve_series(along, curve, edges), *above]
-    chart = Chart(_("The data, the curve, and 95% of new rows"), series, x_axis, y_axis, rows=12, width=_CHART_WIDTH)
+    chart = Chart(_("The data, the curve, and 95% of new rows"), series, x_axis, y_axis, rows=13, width=_CHART_WIDTH)
     ends = Cells.column([along[0].echo(), along[-1].echo()])
     misses, zero_line = residual_chart([replace(points, y=residuals), *below], ends, x_axis, _CHART_WIDTH, rows=8)
     trace.tuck_away()

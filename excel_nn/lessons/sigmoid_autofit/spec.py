@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
+from excel_nn.curves.in_cells import fit_in_cells
 from excel_nn.curves.sample import WEIGHTS, Model, Sample
 from excel_nn.curves.scale import crowds_low
 from excel_nn.curves.uncertainty import assess
-from excel_nn.teaching.sigmoids.expected import Assessed, analysis_results
-from excel_nn.curves.in_cells import fit_in_cells
 from excel_nn.sheet import Rule
 from excel_nn.tables import Limits
 from excel_nn.teaching.lesson import Inputs, Results, Within, obeying
+from excel_nn.teaching.sigmoids.expected import Assessed, analysis_results
 from excel_nn.teaching.sigmoids.spec import NUMBER, SHARE, CurveLesson, curve_results, filled_rows, suiting_the_data
 
 # The choices in the cells `scale` and `weights`.
@@ -54,7 +54,9 @@ class SigmoidAutofit(CurveLesson):
     def expect(self, inputs: Inputs) -> Results:
         x, y = filled_rows(inputs)
         chooses = inputs["scale"] == AUTOMATIC and self.x_kind == "number"
-        top, bottom = (None if np.isnan(it) else it for it in (inputs["fixed_top"].item(), inputs["fixed_bottom"].item()))
+        top, bottom = (
+            None if np.isnan(it) else it for it in (inputs["fixed_top"].item(), inputs["fixed_bottom"].item())
+        )
         log_x = crowds_low(x) if chooses else bool(inputs["scale"] == LOGARITHMIC)
         sample = Sample(x, y, Model(log_x, top, bottom, WEIGHTS[int(inputs["weights"]) - 1]))
         curve, span = fit_in_cells(sample), sample.units.x_unit

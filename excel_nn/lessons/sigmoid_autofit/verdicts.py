@@ -23,7 +23,11 @@ class Verdicts:
         data, row, figure, slope = self.data, self.workings.row, self.workings.figure, errors.slope
         self.is_poor = figure(_("A poor fit?"), flag(r_squared < IF(errors.widening > 1, claims.DOUBTFUL, claims.POOR)))
         has_controls = AND(rows.log.equals(1), data.least_x.equals(0))
-        self.is_shown = row(_("Fixed, or shown by controls?"), flag(OR(rows.is_fixed[0].equals(1), has_controls)), rows.is_fixed[1].echo())
+        self.is_shown = row(
+            _("Fixed, or shown by controls?"),
+            flag(OR(rows.is_fixed[0].equals(1), has_controls)),
+            rows.is_fixed[1].echo(),
+        )
         self.limits = row(_("Limit of s at each end"), flag(slope < 0), flag(slope > 0))
         self.ends = row(_("s at each end"), *map(clamped_sigmoid_formula, errors.end_signals))
         self.costs = row(_("Cost of running on"), *map(self._cost_of_running_on, _SIDES))
@@ -31,7 +35,9 @@ class Verdicts:
         is_narrow = errors.student * errors.errors[1] <= math.log(claims.WIDEST_SLOPE) * ABS(slope)
         is_near = (errors.signals < spread.WELL_ON_THE_RISE) * (errors.signals > -spread.WELL_ON_THE_RISE)
         relative = rows.is_relative * errors.noise
-        noise, relative_noise = row(_("Scatter: steady, and relative"), errors.noise - relative, IF(relative > 0, relative / rows.most_y, 0))
+        noise, relative_noise = row(
+            _("Scatter: steady, and relative"), errors.noise - relative, IF(relative > 0, relative / rows.most_y, 0)
+        )
         nowhere = figure(_("Ends of a jump"), 0)
         self.known = Known(
             [list(coefficients)],
@@ -44,7 +50,9 @@ class Verdicts:
             has_plateau=list(row(_("Plateaus?"), *(flag(self._has_plateau(side)) for side in _SIDES))),
             is_fixed=rows.is_fixed,
             has_midpoint=[has_midpoint],
-            has_slope=[figure(_("Slope") + "?", flag(AND(has_midpoint.equals(1), errors.is_jump.equals(0), is_narrow)))],
+            has_slope=[
+                figure(_("Slope") + "?", flag(AND(has_midpoint.equals(1), errors.is_jump.equals(0), is_narrow)))
+            ],
             is_jump=[errors.is_jump],
             is_placed=[figure(_("A point well on the rise?"), flag(rows.levels(is_near) > 0))],
             after=[nowhere],
@@ -63,12 +71,19 @@ class Verdicts:
         centred = [growth - mean for growth, mean in zip(growths, means, strict=True)]
         gains = workings.row(
             _("What each explains"),
-            *(SUMPRODUCT(rows.weights * it * rows.u) ** 2 / (SUMPRODUCT(rows.weights * it * it) + 1e-30) for it in centred),
+            *(
+                SUMPRODUCT(rows.weights * it * rows.u) ** 2 / (SUMPRODUCT(rows.weights * it * it) + 1e-30)
+                for it in centred
+            ),
         )
         cost = (SUMPRODUCT(rows.weights * rows.u * rows.u) - MAX(gains)) * self.data.y_range**2 - errors.rss
         outwards = errors.signals * (2 * self.limits[side] - 1)
         is_cut_short = AND(errors.is_jump.equals(1), rows.levels(outwards >= spread.RISING) < 2)
-        return IF(self.is_shown[side].equals(1), _NO_CONTEST, IF(is_cut_short, 0, cost / (errors.noise * errors.widening) ** 2))
+        return IF(
+            self.is_shown[side].equals(1),
+            _NO_CONTEST,
+            IF(is_cut_short, 0, cost / (errors.noise * errors.widening) ** 2),
+        )
 
     def _has_midpoint(self) -> Expr:
         errors, data = self.errors, self.data
@@ -84,7 +99,9 @@ class Verdicts:
 
     def _has_plateau(self, side: int) -> Expr:
         rows, errors, limit, y_range = self.rows, self.errors, self.limits[side], self.data.y_range
-        near = rows.levels((2 * limit - 1) * (limit - errors.values) * ABS(errors.height) <= claims.NEAR_PLATEAU * y_range)
+        near = rows.levels(
+            (2 * limit - 1) * (limit - errors.values) * ABS(errors.height) <= claims.NEAR_PLATEAU * y_range
+        )
         is_level = [near >= claims.LEVELS_ON_PLATEAU, *([self._still_climbs().equals(0)] if side else [])]
         levels_off = AND(IF(rows.log.equals(1), near > 0, AND(*is_level)), self.costs[side] >= errors.student**2)
         margin = errors.student * SQRT(SUMSQ(*(row[0] * limit + row[3] for row in errors.factor)))
@@ -92,7 +109,12 @@ class Verdicts:
         return OR(rows.is_fixed[side].equals(1), is_seen)
 
     def _still_climbs(self) -> Cell:
-        rows, errors, workings, least_step = self.rows, self.errors, self.workings, claims.LEAST_STEP * self.data.y_range
+        rows, errors, workings, least_step = (
+            self.rows,
+            self.errors,
+            self.workings,
+            claims.LEAST_STEP * self.data.y_range,
+        )
         ranks = [self.data.count.echo()]
         for _step in range(claims.LAST_STEPS):
             ranks.append(ranks[-1].echo(ranks[-1] - errors.at_rank(rows.alike, ranks[-1])))
@@ -109,7 +131,7 @@ class Verdicts:
 
     def draw(self) -> None:
         self.data.book.workings(
-            _("Errors"),
+            _("Uncertainty"),
             _("How far the curve may be off, and what the data determine"),
             _("Pairs of figures are for the left end and the right. The rows under the data are for fixed plateaus."),
             Beside(Grid.fields(*self.workings.figures), apart(*self.workings.columns)),

@@ -78,7 +78,9 @@ class Front:
                         coefficients,
                         Grid.fields((_("Baseline c4"), self.baseline)),
                     ),
-                    section(_("How well it fits"), Grid.fields(*quality.figures()), quality.half_filled_rows(), *remarks),
+                    section(
+                        _("How well it fits"), Grid.fields(*quality.figures()), quality.half_filled_rows(), *remarks
+                    ),
                     section(_("Predict"), self._predictions()),
                     legend(),
                 ),

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from excel_nn.lessons.sigmoid_fit.report_spec import STORED, Report
 from excel_nn.lessons.sigmoid_fit.front import partly_shown
+from excel_nn.lessons.sigmoid_fit.report_spec import STORED, Report
 from excel_nn.lessons.sigmoid_fit.spec import SigmoidFit
 from excel_nn.locales import _, number
 from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Expr, Gap, Grid, Series, Stack, Text, theme
 from excel_nn.sheet.formula import Operation
-from excel_nn.sheet.functions import ABS, IF, INDEX, MIN, SUMSQ
+from excel_nn.sheet.functions import ABS, IF, IFERROR, INDEX, MIN, SUM, SUMPRODUCT, SUMSQ
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.teaching.lesson import TOLERANCE
 from excel_nn.teaching.page import LessonBook, counting, note, section
@@ -67,11 +67,12 @@ class ReportSheets:
     def draw(self) -> None:
         spec, report, book, data = self.spec, self.report, self.book, self.data
         is_single, residuals = len(report.curves) == 1, drawn_residuals(self.quality)
+        charts = self._charts(residuals)
         book.page(
             _("Results"),
             _("{y} against {x}").format(y=spec.y_name, x=spec.x_name),
             " ".join(self._method()),
-            Beside(self._one_curve() if is_single else self._every_curve(), self._charts(residuals)),
+            Beside(self._one_curve(), charts) if is_single else Beside(charts, self._every_curve()),
             is_long=not is_single,
         )
         curves = Curves(self.knowns[0]) if is_single else Curves(None, self.names, self._picked)
@@ -84,7 +85,9 @@ class ReportSheets:
         book.workings(
             _("Uncertainty"),
             _("What the fit found about its own errors"),
-            _("A row for each curve, written by excel-nn. It holds while the sum of squares is still the first number."),
+            _(
+                "A row for each curve, written by excel-nn. It holds while the sum of squares is still the first number."
+            ),
             Grid.table((_("Still holds?"), self.currency), (titles(self.count), self.stored)),
         )
         data.draw_workings([(_("Residual"), residuals)])
@@ -114,7 +117,9 @@ class ReportSheets:
         texts = []
         if count := report.rows_left_out:
             lines = listed(list(map(str, report.lines_left_out)), count)
-            texts.append(_("Rows with a missing value: {count} (in the file: {lines}).").format(count=count, lines=lines))
+            texts.append(
+                _("Rows with a missing value: {count} (in the file: {lines}).").format(count=count, lines=lines)
+            )
         for names, text in (
             (report.columns_left_out, _("Columns: {names}.")),
             (report.groups_left_out, _("Groups that cannot be fitted: {names}.")),
@@ -146,7 +151,9 @@ class ReportSheets:
         columns: list[Column] = [("№", counting(len(self.names))), (self.report.by, self.names)]
         shown = []
         for index, feature in enumerate(first):
-            width = 56 if feature.kind != "x" else 68 if self.spec.x_kind == "number" else data.x_width
+            width = (
+                56 if feature.kind != "x" or self.spec.log_x else 68 if self.spec.x_kind == "number" else data.x_width
+            )
             shown.append(Cells.grid(each.features[index].shown(width) for each in self.estimates))
             format_as(feature.kind, shown[-1], data)
             above += [Cell(feature.label, replace(theme.OVERFLOW, colour=theme.NAVY, size=11, bold=True)), None, None]
@@ -157,12 +164,19 @@ class ReportSheets:
             Operation("&", it.verdict(_("poor fit"), _("a jump"), ""), it.if_extrapolated(_("outside the data")))
             for it in self.estimates
         )
+        columns.append(("R²", Cells.column(map(self._r_squared, self.report.spans), theme.NUMBER.digits(3))))
         columns.append((_("Note"), Cells.column(notes, replace(theme.ASIDE, words=False, width=116))))
         return Stack(*self._left_out(), self._warning(""), Grid([above, *Grid.table(*columns).rows]))
 
+    def _r_squared(self, span: slice) -> Expr:
+        data = self.data
+        used, ys, residuals = (Cells.column(list(each)[span]) for each in (data.used, data.ys, self.quality.residuals))
+        mean = SUMPRODUCT(used * ys) / SUM(used)
+        return IFERROR(1 - SUMSQ(residuals) / SUMPRODUCT(used * (ys - mean) ** 2), "")
+
     def _charts(self, residuals: Cells) -> Block:
         data, trace, is_single = self.data, Trace(self.data), len(self.knowns) == 1
-        width, captions = (600 if is_single else 400), data.chart_captions()
+        width, captions = (620 if is_single else 460), data.chart_captions()
         if is_single:
             curve = trace.curve(_("Curve"), self.knowns[0])
             series = [data.series(), *curve_series(trace.x, curve, trace.band(self.knowns[0], curve))]
@@ -179,7 +193,7 @@ class ReportSheets:
             if len(self.knowns) > _MOST_DRAWN:
                 captions.append(note(_("The charts show the first {count} curves.").format(count=_MOST_DRAWN)))
         x_axis, y_axis = data.axes()
-        chart = Chart(_("The data and the curve"), series, x_axis, y_axis, rows=13, width=width, legend=True)
+        chart = Chart(_("The data and the curve"), series, x_axis, y_axis, rows=14, width=width, legend=True)
         ends = Cells.column([data.left_edge.echo(), data.most_x.echo()])
         below, zero_line = residual_chart(misses, ends, x_axis, width, rows=8)
         trace.tuck_away()
@@ -190,13 +204,17 @@ class ReportSheets:
         report, book = self.report, self.book
         groups: list[Column] = []
         if len(report.curves) > 1:
-            groups = [(report.by, Cells.column((it.name for it in report.curves for _row in range(it.rows)), theme.LABEL))]
+            groups = [
+                (report.by, Cells.column((it.name for it in report.curves for _row in range(it.rows)), theme.LABEL))
+            ]
         book.round_display(self.coefficients, 6)
         book.round_display(self.baselines, 6)
         labels = Cells.column((it.name or str(n + 1) for it in report.curves for n in range(self.count)), theme.LABEL)
         curves = Grid.table((report.by or _("Sigmoid"), labels), (["c1", "c2", "c3"], self.coefficients))
         levels = Grid([headers(["c4"]), *self.baselines.rows])
-        totals = [] if len(report.curves) == 1 else [*self.quality.figures(), *[book.field("share")] * (self.count == 1)]
+        totals = (
+            [] if len(report.curves) == 1 else [*self.quality.figures(), *[book.field("share")] * (self.count == 1)]
+        )
         book.page(
             _("Data"),
             _("The data and the curve"),

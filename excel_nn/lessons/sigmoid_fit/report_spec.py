@@ -74,7 +74,9 @@ class Report(_Part):
         y = inputs["data_y"]
         x = np.where(np.isnan(y), np.nan, inputs["data_x"])
         y_range = float(np.ptp(y[~np.isnan(x)]))
-        fitted = _joined([curve_values(curve, x[span], y_range) for curve, span in zip(curves, self.spans, strict=True)])
+        fitted = _joined(
+            [curve_values(curve, x[span], y_range) for curve, span in zip(curves, self.spans, strict=True)]
+        )
         assessed = []
         for curve, span, row in zip(curves, self.spans, inputs["uncertainty"], strict=True):
             known, jumps = from_row(curve, row)

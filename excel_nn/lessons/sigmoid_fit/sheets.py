@@ -1,5 +1,7 @@
 """The sheets of `sigmoid-fit`."""
 
+from excel_nn.lessons.sigmoid_fit.front import Front, partly_shown
+from excel_nn.lessons.sigmoid_fit.report import ReportSheets
 from excel_nn.lessons.sigmoid_fit.spec import SigmoidFit
 from excel_nn.lessons.sigmoid_fit.trial_steps import TrialSteps
 from excel_nn.locales import _
@@ -7,8 +9,6 @@ from excel_nn.sheet import theme
 from excel_nn.teaching.page import LessonBook, note, prompts
 from excel_nn.teaching.sigmoids.data import CurveData
 from excel_nn.teaching.sigmoids.quality import FIGURE_WIDTH
-from excel_nn.lessons.sigmoid_fit.front import Front, partly_shown
-from excel_nn.lessons.sigmoid_fit.report import ReportSheets
 from excel_nn.teaching.sigmoids.spec import COEFFICIENT
 
 

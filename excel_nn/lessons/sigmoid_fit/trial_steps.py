@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from excel_nn.curves import trial
+from excel_nn.lessons.sigmoid_fit.front import Front
 from excel_nn.lessons.sigmoid_fit.spec import STEPS, random_numbers
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Cell, Cells, Chart, Expr, Gap, Grid, Rule, Series, Stack, Text, theme
@@ -11,7 +12,6 @@ from excel_nn.sheet.layout import Column
 from excel_nn.teaching.page import legend, prompts, running_total, section
 from excel_nn.teaching.sigmoids.data import ANY_NUMBER
 from excel_nn.teaching.sigmoids.formula import curve_at, position_of
-from excel_nn.lessons.sigmoid_fit.front import Front
 
 _NAMES = ["c1", "c2", "c3", "c4"]
 _FIGURE = theme.NUMBER.digits(3)
@@ -134,7 +134,10 @@ class TrialSteps:
                         _("RMSE"),
                         Grid.fields(
                             (_("Step shown"), self.rmse),
-                            (_("First sheet"), book.round_display(Cell(front.quality.rmse, theme.RESULT.any_size(76)), 4)),
+                            (
+                                _("First sheet"),
+                                book.round_display(Cell(front.quality.rmse, theme.RESULT.any_size(76)), 4),
+                            ),
                         ),
                     ),
                     legend(),

@@ -36,11 +36,21 @@ class Trace:
         """Its lower and its upper edge. While it is not known, both lie on the curve."""
         gradients = Cells.grid((known.gradient(position_of(x, self.data.log)) for x in self.x), ANY_NUMBER)
         each = zip(gradients.rows, curve, strict=True)
-        margins = Cells.column((IF(known.is_current * known.student > 0, known.margin(*it), 0) for it in each), ANY_NUMBER)
+        margins = Cells.column(
+            (IF(known.is_current * known.student > 0, known.margin(*it), 0) for it in each), ANY_NUMBER
+        )
         pairs = list(zip(curve, margins, strict=True))
-        edges = [Cells.column((y - it for y, it in pairs), ANY_NUMBER), Cells.column((y + it for y, it in pairs), ANY_NUMBER)]
+        edges = [
+            Cells.column((y - it for y, it in pairs), ANY_NUMBER),
+            Cells.column((y + it for y, it in pairs), ANY_NUMBER),
+        ]
         slopes = [f"∂y/∂c{index % 3 + 1}" for index in range(gradients.width - 1)]
-        self.columns += [([*slopes, "∂y/∂c4"], gradients), ("±", margins), (_("95% from"), edges[0]), (_("to"), edges[1])]
+        self.columns += [
+            ([*slopes, "∂y/∂c4"], gradients),
+            ("±", margins),
+            (_("95% from"), edges[0]),
+            (_("to"), edges[1]),
+        ]
         return edges
 
     def tuck_away(self) -> None:

@@ -160,7 +160,7 @@ class CurveData:
         return x_axis, Axis(self.spec.y_name)
 
     def series(self) -> Series:
-        size = 8 if len(self.spec.data_x) <= 200 else 3
+        size = 7 if len(self.spec.data_x) <= 200 else 3
         return Series(_("Data"), self.drawn_x, self.ys, theme.INK, marker="circle", size=size)
 
     def chart_captions(self) -> list[Block]:

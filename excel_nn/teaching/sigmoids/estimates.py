@@ -68,7 +68,11 @@ class Estimates:
         height, slope, shift = known.coefficients[index]
         numbered = f" {index + 1}" * (len(known.coefficients) > 1)
         is_given, is_jump = known.is_current * known.has_midpoint[index], known.is_jump[index].equals(1)
-        margin, after, before = known.reach * self._kept(self._error(3 * index + 2)), known.after[index], known.before[index]
+        margin, after, before = (
+            known.reach * self._kept(self._error(3 * index + 2)),
+            known.after[index],
+            known.before[index],
+        )
         figures = _figures(
             is_given * IF(is_jump, known.is_placed[index], 1),
             is_given * IF(is_jump, IF(after < before, 1, 0), 1),
@@ -132,7 +136,10 @@ class Estimates:
 
     def table(self) -> Block:
         """Of one curve, a feature a row. The values of one sigmoid get names."""
-        rows = [feature.shown(FIGURE_WIDTH if self.data.spec.x_kind == "number" else self.data.x_width) for feature in self.features]
+        rows = [
+            feature.shown(FIGURE_WIDTH if self.data.spec.x_kind == "number" else self.data.x_width)
+            for feature in self.features
+        ]
         for feature, row in zip(self.features, rows, strict=True):
             format_as(feature.kind, Cells.row(row), self.data)
         if len(self.known.coefficients) == 1:
@@ -156,4 +163,4 @@ def tuck_away(each: Sequence[Estimates]) -> None:
     book = each[0].data.book
     figures = book.name("estimates", Cells.grid(feature.figures for it in each for feature in it.features))
     titles = [_("Value?"), _("Interval?"), _("Value"), _("95% from"), _("to")]
-    book.tuck_away(Grid.table((titles, figures)), Grid([[_("Errors")], *(it.workings for it in each)]))
+    book.tuck_away(Grid.table((titles, figures)), Grid([[_("Standard errors")], *(it.workings for it in each)]))

@@ -43,7 +43,9 @@ def _feature(found: Estimate | Reading | None, has_interval: bool = True) -> lis
     return [1, 1, found.value, found.low, found.high] if has_interval else [1, 0, found.value, 0, 0]
 
 
-def _features(known: Uncertainty, jumps: Sequence[tuple[float, float]], shares: Floats, y_range: float) -> Iterator[_Row]:
+def _features(
+    known: Uncertainty, jumps: Sequence[tuple[float, float]], shares: Floats, y_range: float
+) -> Iterator[_Row]:
     for index, (after, before) in enumerate(jumps):
         row = _feature(known.midpoint(index))
         if known.has_midpoint[index] and known.is_jump[index]:
@@ -83,10 +85,14 @@ def analysis_results(curves: Sequence[Assessed], inputs: Inputs, y_range: float,
     count = len(curves[0].jumps)
     shares = inputs["share"].ravel() if count == 1 else np.empty(0)
     nothing: list[_Row] = [([0] * 5, 0)] * (2 * count + 2 + len(shares))
-    features = [row for known, jumps in curves for row in (_features(known, jumps, shares, y_range) if known else nothing)]
+    features = [
+        row for known, jumps in curves for row in (_features(known, jumps, shares, y_range) if known else nothing)
+    ]
 
     def known_for(name: str, values: Floats) -> Iterator[Uncertainty | None]:
-        return (None if index is None else curves[index].known for index in picks(inputs, name, len(values), len(curves)))
+        return (
+            None if index is None else curves[index].known for index in picks(inputs, name, len(values), len(curves))
+        )
 
     def predicted(x: float, known: Uncertainty | None) -> _Row:
         if math.isnan(x) or not known or (x < 0 and known.curve.log_x):

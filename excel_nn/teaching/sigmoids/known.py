@@ -102,7 +102,9 @@ def as_row(fit: Fit, rss: float) -> list[float]:
         "after": [found.after if isinstance(found, Jump) else 0 for found in fit.midpoints],
         "before": [found.before if isinstance(found, Jump) else 0 for found in fit.midpoints],
     }
-    row = np.hstack([rss, *(parts[name] for name in (*_ONCE, *_FOR_EACH_END, *_FOR_EACH_SIGMOID)), known.factor.ravel()])
+    row = np.hstack(
+        [rss, *(parts[name] for name in (*_ONCE, *_FOR_EACH_END, *_FOR_EACH_SIGMOID)), known.factor.ravel()]
+    )
     return list(row.astype(np.float64).tolist())
 
 

@@ -19,7 +19,9 @@ class Quality:
         self.fitted = book.name("fitted", data.where_used(list(values), theme.RESULT.any_size(76)))
         misses = [y - fitted for y, fitted in zip(data.y, self.fitted, strict=True)]
         self.residuals = book.name("residuals", data.where_used(misses, theme.NUMBER.any_size(76)))
-        self.rmse = book.name("rmse", Cell(root_mean_square(self.residuals, data.count), rmse_look.any_size(FIGURE_WIDTH)))
+        self.rmse = book.name(
+            "rmse", Cell(root_mean_square(self.residuals, data.count), rmse_look.any_size(FIGURE_WIDTH))
+        )
         variance = SUMPRODUCT(data.used * (data.ys - data.least_y - data.mean_rise) ** 2) / data.count
         self.r_squared = book.name("r_squared", Cell(1 - self.rmse**2 / variance, theme.RESULT.digits(4)))
         self.rows_used = book.name("rows_used", Cell(data.count, theme.RESULT.any_size(FIGURE_WIDTH)))

@@ -88,7 +88,7 @@ class _List:
 def draw_unknowns(data: CurveData, curves: Curves, given: Sequence[Unknown], numbers: Sequence[int] = ()) -> None:
     book, listed = data.book, _List(data, curves, "unknown", numbers, len(given))
     texts = [[it.name or None] for it in given] + [[None] for _each in range(ROWS - len(given))]
-    names = book.free_input("unknown_names", texts, [Anything()], _("Unknown"))
+    names = book.free_input("unknown_names", texts, [Anything()], _("Sample"))
     any_y, any_factor = NumberOrNothing(-LARGEST_NUMBER, LARGEST_NUMBER), NumberOrNothing(1, LARGEST_DILUTION)
     ys = data.input("unknown_y", _padded([it.y for it in given]), any_y, _("Unknowns"), theme.INPUT)
     factors = data.input("dilution", _padded([it.dilution for it in given]), any_factor, _("Dilution"), theme.INPUT)
@@ -101,7 +101,7 @@ def draw_unknowns(data: CurveData, curves: Curves, given: Sequence[Unknown], num
     data.shown_like_x(interval)
     results: list[Column] = [(data.spec.x_name, x), ([_("95% from"), _("to")], interval)]
     results.append((_("Note"), book.name("unknown_notes", listed.notes())))
-    inputs: list[Column] = [(_("Unknown"), names), (data.spec.y_name, ys), (_("Dilution"), factors)]
+    inputs: list[Column] = [(_("Sample"), names), (data.spec.y_name, ys), (_("Dilution"), factors)]
     hints = Stack(
         note(_("A dilution of 10 means diluted tenfold, and multiplies x by 10. An empty one means undiluted.")),
         note(_("On a plateau: scatter alone could give this reading at any x further out, so no x is given.")),
@@ -127,7 +127,9 @@ def _read_x(listed: _List, row: int, y: Cell, dilution: Expr, known: Known) -> N
     def position_at(level: Expr) -> Expr:
         return LN((level - start) / (start + height - level)) / slope - shift
 
-    is_unusable = OR((known.is_current * (1 - known.is_poor) * (1 - known.is_jump[0])).equals(0), (height * slope).equals(0))
+    is_unusable = OR(
+        (known.is_current * (1 - known.is_poor) * (1 - known.is_jump[0])).equals(0), (height * slope).equals(0)
+    )
     place = IF(is_unusable, NO_CURVE, IF(y >= top, ABOVE, IF(y <= bottom, BELOW, FINE)))
     (so_far,) = listed.kept(row, COUNT(y).equals(1), place)
     is_on_curve = so_far.equals(FINE)
@@ -164,7 +166,9 @@ def draw_predictions(data: CurveData, curves: Curves, given: Sequence[float], nu
         _("Predict"),
         _("Predict y from x"),
         _("Paste up to {rows} values of x. 95% of new rows will fall within the interval.").format(rows=listed.rows),
-        Beside(listed.table("new", _("New x"), [(data.spec.x_name, xs)], results), Stack(note(hint), legend(), width=380)),
+        Beside(
+            listed.table("new", _("New x"), [(data.spec.x_name, xs)], results), Stack(note(hint), legend(), width=380)
+        ),
         freeze_above=xs[0],
         is_long=True,
     )
