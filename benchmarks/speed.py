@@ -97,11 +97,15 @@ def compare(folder: Path, convert: Command, arguments: list[str], given: str, re
     show(f"`run` {label}", *race(folder, run, by_hand))
 
 
-def compare_fit(folder: Path, rows: int) -> None:
+def write_curve(path: Path, rows: int) -> None:
     rng = np.random.default_rng(rows)
     x = rng.uniform(0, 10, rows)
     table = np.column_stack([x, np.tanh(x - 4) + rng.normal(0, 0.1, rows)])
-    np.savetxt(folder / "curve.csv", table, "%.8g", ",", header="x,y", comments="")
+    np.savetxt(path, table, "%.8g", ",", header="x,y", comments="")
+
+
+def compare_fit(folder: Path, rows: int) -> None:
+    write_curve(folder / "curve.csv", rows)
     show(f"`fit`, {rows:,} rows", *race(folder, [*EXCEL_NN, "fit", "curve.csv"], [python(CURVE_FIT)]))
 
 

@@ -83,7 +83,7 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "network-many": _network(7, hidden=[4, 3], activation="tanh"),
     "network-number": _network(7, task="number", hidden=[3], new_rows=120),
     "sigmoid-fit-doses": ("sigmoid-fit", DOSES | {"sigmoids": 2, "spare_rows": 110}),
-    "sigmoid-autofit-doses": ("sigmoid-autofit", DOSES | {"rows": 16}),
+    "sigmoid-autofit-doses": ("sigmoid-autofit", DOSES | {"rows": 16, "weights": "relative", "top": 100}),
 }
 
 

@@ -21,7 +21,8 @@ from excel_nn.curves.scale import Rows, calls_for_logarithms
 from excel_nn.curves.trial import STEPS
 from excel_nn.curves.uncertainty import USUAL_SHARE, Reading
 from excel_nn.locales import LANGUAGES, speaking
-from excel_nn.tables import Hints, Limits, Selection, Table, XKind, origin_of, paired, read_table
+from excel_nn.tables import Hints, Limits, Selection, Table, XKind, origin_of, paired
+from excel_nn.tables.bare import read_long_table
 from excel_nn.tables.unknowns import Unknown, new_x_of, read_list_table, unknowns_of
 from excel_nn.teaching.sigmoids.pooling import column_that_splits
 
@@ -112,7 +113,7 @@ def fit(
         sigmoids = 1
     book = None if output is None else workbook_path(output, "sigmoid-fit.xlsx")
     hints = Hints(sheet, decimal, header, dates, encoding)
-    table = read_table(path, Limits(MAX_FITTED_ROWS), hints)
+    table = read_long_table(path, Limits(MAX_FITTED_ROWS), hints)
     points = paired(table, str(x), table.split_names(str(y)), table.split_names(str(by)))
     if not pool and (column := column_that_splits(points)):
         raise InputError(
@@ -132,7 +133,7 @@ def fit(
         if points.by:
             curves, not_fitted = _fit_groups(groups, model, sigmoids, method, seed, steps)
         else:
-            options = {"method": method, "seed": seed, "steps": steps, "start": earlier} | vars(model)
+            options: dict[str, Any] = {"method": method, "seed": seed, "steps": steps, "start": earlier} | vars(model)
             curves, not_fitted = {"": fit_sigmoids(*rows, sigmoids, **options)}, {}
         fitted = {
             name: Fitted(
@@ -158,7 +159,12 @@ def fit(
         from excel_nn.api.reporting import write_report
 
         sources = [Path(it) for it in (data, unknowns, predict) if isinstance(it, str | os.PathLike)]
-        keys = {"lang": lang, "new_x": new_x, "shares": shares or [USUAL_SHARE], "chose_log_x": chose_log_x}
+        keys: dict[str, Any] = {
+            "lang": lang,
+            "new_x": new_x,
+            "shares": shares or [USUAL_SHARE],
+            "chose_log_x": chose_log_x,
+        }
         write_report(book, curves, points, listed, list(not_fitted), sources, force=force, **keys)
     return Grouped(fitted, not_fitted, points.by, points.selection, book) if points.by else fitted[""]
 

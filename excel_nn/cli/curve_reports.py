@@ -64,7 +64,7 @@ def _advice(fitted: Fitted) -> Iterator[str]:
     if curve.r_squared >= _EXACT:
         return
     if known.widening > 1 and not known.is_poor:
-        yield f"Neighbouring rows miss the curve the same way, so the errors were made {known.widening:.1f} times wider."
+        yield f"Neighbouring rows miss the curve the same way, so the errors were widened {known.widening:.1f} times."
     values, is_relative = curve.predict(curve.x), curve.sample.model.weights == "relative"
     if (row := outlier((curve.y - values) / (curve.y if is_relative else 1))) is not None:
         yield f"The point x = {place(curve.x[row], kind)}, y = {curve.y[row]:.12g} is far off the curve. Is it right?"

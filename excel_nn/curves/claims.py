@@ -25,8 +25,8 @@ NEAR_PLATEAU = 0.05
 LEVELS_ON_PLATEAU, LEVELS_ON_PLATEAU_OF_SUMS = 2, 5
 # The data still climb if each of their last steps does, to a new height, and so many times faster than the curve.
 LAST_STEPS, FASTER = 2, 1.5
-# A step smaller than this share of the range of y is rounding.
-LEAST_STEP = 1e-6
+# A step smaller than this share of the range of y is no climb. Not round, since tidy data would hit that exactly.
+LEAST_STEP = 1.013e-3
 # The most by which the ends of a slope's interval may differ from the slope, as a factor.
 WIDEST_SLOPE = 3
 
@@ -72,7 +72,7 @@ class Claims:
     def _plateau(self, side: int) -> Verdicts:
         spread, limits = self._spread, self._limits[:, side]
         gradient = np.ones(spread.factor.shape[:2])
-        gradient[:, :-1] = (limits[..., np.newaxis] * (1, 0, 0)).reshape(len(limits), -1)
+        gradient[:, :-1] = (limits[..., np.newaxis] * np.array([1, 0, 0])).reshape(len(limits), -1)
         margin = spread.student * np.linalg.norm(np.vecdot(spread.factor, gradient[:, np.newaxis]), axis=1)
         left_to_go = np.abs(
             (limits[:, np.newaxis] - spread.values[:, : spread.levels]) * spread.coefficients[:, None, :, 0]
@@ -106,7 +106,7 @@ class Claims:
         spread = self._spread
         t = np.array([it.units.scaled_x(row) for it, row in zip(spread.samples, spread.position, strict=True)])
         root, least = np.sqrt(spread.weights), np.full(self._limits.shape, np.inf)
-        for index in range(least.shape[2]):
+        for index in range(spread.values.shape[2]):
             others, rest = _without(spread.values, index, spread.means, root)
             for side, distance in enumerate((-t, t - 1)):
                 growth = np.exp(RATES[0] * np.minimum(distance, 0))

@@ -259,10 +259,11 @@ def check_training(method: str, steps: int, seed: int) -> None:
 
 def _numbers(name: str, given: ArrayLike) -> Floats:
     try:
-        masked: Any = np.ma.array(given)
-        if masked.dtype.kind in "cMm":
-            raise TypeError(f"it holds {masked.dtype}")
-        values: Floats = masked.astype(np.float64).filled(np.nan).squeeze()
+        array: Any = np.asanyarray(given)
+        if array.dtype.kind in "cMm":
+            raise TypeError(f"it holds {array.dtype}")
+        array = array.astype(np.float64)
+        values: Floats = np.asarray(array.filled(np.nan) if hasattr(array, "filled") else array).squeeze()
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a list of numbers ({error}).") from error
     if values.ndim > 1:

@@ -53,10 +53,10 @@ def _probe(rows: _Rows, slope: float, centre: float) -> _Probe:
     t, v, weights = rows
     turned = _turned(slope, centre)
     value = sigmoid(turned * (t - centre))
-    mean, mean_v = np.average(value, weights=weights), np.average(v, weights=weights)
+    mean, mean_v = (float(np.average(each, weights=weights)) for each in (value, v))
     height = weights @ ((value - mean) * (v - mean_v)) / (weights @ (value - mean) ** 2)
-    curve = Curve(np.array([[height, turned, -centre]]), mean_v - height * mean)
-    return _Probe(slope, centre, curve, weights @ (v - curve.at(t)) ** 2)
+    curve = Curve(np.array([[height, turned, -centre]]), float(mean_v - height * mean))
+    return _Probe(slope, centre, curve, float(weights @ (v - curve.at(t)) ** 2))
 
 
 def _step(rows: _Rows, kept: _Probe, damping: float) -> _Probe:

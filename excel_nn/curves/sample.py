@@ -118,7 +118,8 @@ class Sample:
         """These levels, and after them the pins."""
         if not self.model.fixed:
             return position, means, weights
-        places, levels = zip(*(pin for pin in zip(PIN_POSITIONS, self.pins) if pin[1] is not None), strict=True)
+        pins = [pin for pin in zip(PIN_POSITIONS, self.pins, strict=True) if pin[1] is not None]
+        places, levels = zip(*pins, strict=True)
         heavy = [PIN_WEIGHT * self.weights.sum()] * len(places)
         return np.append(position, places), np.append(means, levels), np.append(weights, heavy)
 

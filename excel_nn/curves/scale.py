@@ -21,9 +21,15 @@ _UNEVEN = 2.2
 _GROUPS_TO_JUDGE = 25
 
 
+def _levels(x: Floats) -> Floats:
+    """Above 0. `np.unique` would first load masked arrays, which takes as long as fitting a plate."""
+    positive = np.sort(x[x > 0])
+    return positive[np.diff(positive, prepend=0) > 0]
+
+
 def crowds_low(x: Floats) -> bool:
     """Whether the different values above 0 crowd at the low end, and lie more evenly in logarithms, as doses do."""
-    levels = np.unique(x[x > 0])
+    levels = _levels(x)
     if len(levels) < 3 or x.min() < 0 or levels[-1] < LEAST_RATIO * levels[0]:
         return False
     plain, logarithmic = (np.mean(each - each[0]) / np.ptp(each) for each in (levels, np.log(levels)))
@@ -31,7 +37,7 @@ def crowds_low(x: Floats) -> bool:
 
 
 def _is_dilution_series(x: Floats) -> bool:
-    steps = np.diff(np.log(np.unique(x[x > 0])))
+    steps = np.diff(np.log(_levels(x)))
     return bool(steps.max() < _UNEVEN * steps.min())
 
 
@@ -43,7 +49,7 @@ def calls_for_logarithms(groups: Sequence[Rows]) -> bool:
     """
     judged = groups[:: 1 + len(groups) // _GROUPS_TO_JUDGE]
     crowded = [(x, y) for x, y in judged if crowds_low(x)]
-    if 2 * len(crowded) <= sum(len(set(x[:100].tolist())) > 3 or len(x) > 100 for x, _ in judged):
+    if 2 * len(crowded) <= sum(len(_levels(x)) > 2 or x.min() < 0 for x, _ in judged):
         return False
     if min(x.min() for x, _ in groups) < 0:
         return False

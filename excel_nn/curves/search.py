@@ -133,7 +133,7 @@ class Search:
         leaders = np.array([family.start + best[family].argmax() for family in self.families])
         return _extended(kept, self.candidates.take(np.column_stack([leaders, partners[leaders]])))
 
-    def _scattered(self, near: Shapes, rng: np.random.Generator) -> Shapes:
+    def _scattered(self, near: Shapes, rng: "np.random.Generator") -> Shapes:
         """The same sigmoids shaken, some of them moved to a random place."""
         size = _SHAKEN, near.slopes.shape[1]
         slopes = np.minimum(near.slopes, 4 * len(self.coarse.y)) * np.exp(rng.normal(0, 0.5, size))

@@ -164,12 +164,13 @@ class Uncertainty:
         ((height, slope, shift),) = self.curve.coefficients.tolist()
         if self.is_poor or self.is_jump[0] or not height * slope:
             return Reading(None, None, None, "no usable curve")
-        bottom, top = sorted((self.curve.baseline, self.curve.baseline + height))
+        start = self.curve.baseline
+        bottom, top = sorted((start, start + height))
         if not bottom < y < top:
             return Reading(None, None, None, "above the curve" if y >= top else "below the curve")
 
         def position_at(level: float) -> float:
-            return math.log((level - self.curve.baseline) / (self.curve.baseline + height - level)) / slope - shift
+            return float(math.log((level - start) / (start + height - level)) / slope - shift)
 
         position = position_at(y)
         margin = self.student * float(self._row_errors(np.array([position]), np.array([y]))[0])

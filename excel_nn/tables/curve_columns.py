@@ -94,7 +94,7 @@ def _likeliest_x(table: Table, usable: list[Column], needs_y: bool) -> Column | 
         rivals = [it for it in usable[:-1] if evidence[best] - evidence[it] < _DESIGNED and not holds_dates(best)]
     else:
         rivals = [it for it in usable if it not in (best, last) and 0 < evidence[it] == evidence[best]]
-        rivals = [it for it in rivals if not _are_one_quantity(it, best)]
+        rivals = [it for it in rivals if not (_are_one_quantity(it, best) or (holds_dates(it) and holds_dates(best)))]
     if rivals:
         first, second = sorted((best, rivals[0]), key=usable.index)
         raise InputError(

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from excel_nn.basics.errors import InputError
 from excel_nn.tables.curve_columns import ABOUT_THE_MEASUREMENT, NOT_CHOSEN, choose
@@ -63,7 +64,9 @@ def _clock_beside(table: Table, dates: Column) -> Column | None:
 
 
 def _complete(x: Column, y: Column, by: list[Column]) -> list[int]:
-    rows = [row for row, gap in enumerate(map(operator.or_, x.gaps, y.gaps)) if not gap]
+    rows = list(range(len(x.gaps)))
+    if True in x.gaps or True in y.gaps:
+        rows = [row for row, gap in enumerate(map(operator.or_, x.gaps, y.gaps)) if not gap]
     for column in by:
         rows = [row for row in rows if column.entries[row] != ""]
     return rows
@@ -90,16 +93,16 @@ def paired(table: Table, x_name: str = "", y_names: Sequence[str] = (), by_names
             f"{x.name} {clock.name}", ["" if any(map(lacks_number, pair)) else "{} {}".format(*pair) for pair in pairs]
         )
     each_rows = [_complete(x, y, by) for y in ys]
-    used = sorted(set().union(*each_rows))
+    used = sorted(set().union(*each_rows)) if len(ys) > 1 else each_rows[0]
     places, kind = days_of(table, x, used) if used and is_timeline else (table.numbers(x, used), "number")
     if len(ys) > 1:
         place_of = dict(zip(used, places, strict=True))
         places = [place_of[row] for rows in each_rows for row in rows]
-    values = [value for y, rows in zip(ys, each_rows, strict=True) for value in table.numbers(y, rows)]
+    values = list(chain.from_iterable(map(table.numbers, ys, each_rows)))
     selection = Selection.of(table, used, ys[0], [x], {} if x_name and y_names else reasons)
     y_names = [y.name for y in ys]
     selection = replace(selection, target=", ".join(y_names), rows=len(values))
-    rows = [row for each in each_rows for row in each]
+    rows = list(chain.from_iterable(each_rows))
     groups = group_names(by, rows) if by else []
     if is_wide:
         groups = [name for name, each in zip(y_names, each_rows, strict=True) for _ in each]

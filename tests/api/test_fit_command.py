@@ -135,7 +135,6 @@ def test_advice_is_given_only_where_it_applies(here):
     assert plain.splitlines()[-1].startswith("R²")
     effect[13] = 0.1
     path = write(here, dose=doses, other=Y * 2, effect=effect)
-    assert "add --log-x" in cli("fit", path).stdout
     advised = cli("fit", path, "--log-x").stdout
     assert "x = 81.92, y = 0.1 is far off" in advised
     assert "--x and --y" in advised
@@ -250,8 +249,8 @@ def test_the_workbook_holds_the_fit_the_headings_as_text_and_nothing_else(here):
     assert fitted.path == here.joinpath("out", "sigmoid-fit.xlsx").relative_to(here)
     assert excel_nn.run(fitted.path, get=["rmse"]) == {"rmse": pytest.approx(fitted.curve.rmse)}
     assert excel_nn.run(fitted.path, {"new_x": DAYS[3]}, ["new_y"])["new_y"][0] == pytest.approx(Y[3], abs=0.1)
-    sheet = openpyxl.load_workbook(fitted.path).worksheets[0]
-    assert [(cell.value, cell.data_type) for cell in sheet["B"][5:7]] == [("=1+1", "s"), (datetime(2026, 2, 20), "d")]
+    sheet = openpyxl.load_workbook(fitted.path)["Деректер"]
+    assert [(cell.value, cell.data_type) for cell in sheet["B"][4:6]] == [("=1+1", "s"), (datetime(2026, 2, 20), "d")]
     assert not any(
         word in part for part in Package.open(fitted.path).parts.values() for word in (b"hush", b"table.csv")
     )

@@ -1,9 +1,11 @@
 """What the three sigmoid workbooks compute, against SciPy and plain NumPy."""
 
+from datetime import date, timedelta
+
 import numpy as np
 import openpyxl
 import pytest
-from curve_problems import draw, least_rss
+from curve_problems import dilution_series, draw, least_rss, scipy_midpoint
 from scipy.special import expit
 from support import opened, problems, quickly, tampered
 
@@ -12,6 +14,7 @@ from excel_nn import InputError
 from excel_nn.engines import OpenBook
 from excel_nn.engines.formualizer.engine import FormualizerEngine
 from excel_nn.teaching.page import INPUTS_CHANGED, MISMATCH
+from excel_nn.teaching.record import read_record
 from excel_nn.xlsx import Area, Package
 
 X = np.linspace(-4, 4, 21)
@@ -78,6 +81,65 @@ def test_autofit_takes_200_rows_in_any_order_and_skips_gaps(autofit):
 def test_autofit_names_no_midpoint_in_a_wide_gap(autofit):
     y = [1, 1.1, 0.9, 1, 1.05, 5, 5.1, 4.9, 5, 5.05]
     assert paste(autofit, [1, 2, 3, 4, 5, 100, 101, 102, 103, 104], y).values("midpoint") == ["?"]
+
+
+@pytest.mark.parametrize("step", [2, 3, 10])
+def test_autofit_takes_logarithms_of_a_dilution_series_unless_its_cell_says_no(built, step):
+    problem = dilution_series(step, 1)
+    book = paste(quickly(built("sigmoid-autofit").path), problem.x, problem.y)
+    assert (book.values("midpoint"), problems(book)) == ([pytest.approx(scipy_midpoint(problem), rel=1e-3)], [])
+    assert "ln x is used" in book.values("scale_note")[0]
+    book.set("scale", "linear")
+    assert book.values("midpoint") != [pytest.approx(scipy_midpoint(problem), rel=1e-2)]
+
+
+def test_autofit_finishes_an_assay_as_the_command_does(built):
+    x, y, *_ = problem = dilution_series(3, 4)
+    bottom, top = sorted(problem.plateaus)
+    fit = excel_nn.fit_sigmoids(x, y, log_x=True, bottom=bottom, weights="relative")
+    inputs = {
+        "data_x": x,
+        "data_y": y,
+        "fixed_bottom": bottom,
+        "weights": "relative",
+        "share": 20,
+        "new_x": [x[0], 9e9],
+    }
+    inputs |= {"unknown_y": [top / 2, 2 * top], "dilution": [10]}
+    expected = {"midpoint": fit.midpoints[0], "slope": fit.slopes[0], "top": fit.top, "share_x": fit.x_at(20)}
+    lists = {"unknown_interval": fit.x_from(top / 2, 10), "new_interval": fit.y_from(x[0])[0]}
+    names = [*expected, *(f"{name}_interval" for name in expected), *lists, "unknown_notes", "new_notes"]
+    found = excel_nn.run(built("sigmoid-autofit").path, inputs, names)
+    for name, it in expected.items():
+        assert [found[name], *found[f"{name}_interval"]] == pytest.approx([it.value, it.low, it.high], rel=1e-3)
+    for name, it in lists.items():
+        assert found[name][0] == pytest.approx([it.low, it.high], rel=1e-3)
+    assert found["unknown_notes"][:2] + found["new_notes"][:2] == ["", "above the curve", "", "outside the data"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "complaint"),
+    [
+        ({"scale": "logarithmic"}, "x of 0 or more"),
+        ({"weights": "relative"}, "every y above 0"),
+        ({"fixed_top": 1, "fixed_bottom": 2}, "above the bottom"),
+    ],
+)
+def test_autofit_refuses_settings_that_do_not_suit_the_data(built, inputs, complaint):
+    book = paste(quickly(built("sigmoid-autofit").path, **inputs), X, np.tanh(X))
+    assert (complaint in book.values("self_check")[0], book.values("midpoint")) == (True, [""])
+
+
+def test_autofit_labels_its_axis_with_dates_when_days_are_pasted(autofit):
+    def labels():
+        plot = read_record(autofit.package).blueprint.plots[0]
+        return [autofit.read(series.name)[0][0] for series in plot.series if not isinstance(series.name, str)]
+
+    paste(autofit, 45350 + 60 * X, np.tanh(X))
+    days = [date(1899, 12, 30) + timedelta(day) for day in range(45100, 45600, 100)]
+    assert (labels()[:5], autofit.values("scale_note")) == (list(map(str, days)), ["x is shown as dates."])
+    paste(autofit, 10**X, np.tanh(X))
+    assert labels()[:5] == pytest.approx([1e-4, 1e-2, 1, 100, 1e4])
 
 
 def test_autofit_warns_of_a_dip(autofit):

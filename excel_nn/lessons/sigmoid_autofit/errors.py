@@ -92,11 +92,11 @@ class Errors:
             bend = root * height * value * clamped_sigmoid_formula(-signal)
             by_slope.append(bend * signal / slope * is_smooth)
             by_shift.append(bend * slope * IF(ABS(signal) < spread.RISING, 1, is_smooth))
-        listed = enumerate(([*by_height], [*by_slope, 0, 0], [*by_shift, 0, 0]), 1)
+        listed = enumerate[list[Operand]](([*by_height], [*by_slope, 0, 0], [*by_shift, 0, 0]), 1)
         return [*(self.workings.column(f"∂y/∂c{n}", each) for n, each in listed), roots]
 
     def _factor(self) -> list[Cells]:
-        """The derivatives at unit length, over a tiny ridge, are Q·R by Gram and Schmidt. R's inverse gives the errors."""
+        """At unit length and over a tiny ridge, the derivatives are Q·R by Gram and Schmidt. R⁻¹ gives the errors."""
         derivatives, column, row = self._derivatives(), self.workings.column, self.workings.row
         lengths = row(_("Lengths"), *(SQRT(SUMSQ(each)) for each in derivatives))
         scales = row("1 / " + _("Lengths"), *(IF(each > 0, 1 / each, 0) for each in lengths))

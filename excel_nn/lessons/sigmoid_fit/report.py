@@ -36,17 +36,17 @@ class ReportSheets:
         self.coefficients = book.input("coefficients", rows, COEFFICIENT, _("Coefficients"), look)
         self.baselines = book.input("baseline", [it.baseline for it in curves], COEFFICIENT, _("Baseline c4"), look)
         self.stored = book.input("uncertainty", [it.known for it in curves], STORED, _("Uncertainty"), ANY_NUMBER)
-        self.shares = book.input("share", [report.shares], SHARE, _("Share of the way, %")) if self.count == 1 else []
+        shares = list(book.input("share", [report.shares], SHARE, _("Share of the way, %"))) if self.count == 1 else []
         self.names = Cells.column((curve.name for curve in curves), theme.LABEL)
 
         rows_of_all = [list(row) for row in self.coefficients.rows]
         own = [rows_of_all[start : start + self.count] for start in range(0, len(rows_of_all), self.count)]
         each = zip(own, self.baselines, report.spans, strict=True)
-        values = (curve_at(position_of(x, spec.log_x), *curve) for *curve, span in each for x in list(data.x)[span])
+        values = (curve_at(position_of(x, spec.log_x), c, c4) for c, c4, span in each for x in list(data.x)[span])
         self.quality = Quality(data, values)
         self.currency = Cells.column(map(self._is_current, report.spans, self.stored.columns[0]), theme.INDEX)
         self.knowns = list(map(Known.of_row, own, self.baselines, self.currency, self.stored.rows))
-        self.estimates = [Estimates(data, known, list(self.shares)) for known in self.knowns]
+        self.estimates = [Estimates(data, known, shares) for known in self.knowns]
 
     def _is_current(self, span: slice, stamp: Cell) -> Expr:
         rss, data = SUMSQ(Cells.column(list(self.quality.residuals)[span])), self.data
@@ -86,7 +86,8 @@ class ReportSheets:
             _("Uncertainty"),
             _("What the fit found about its own errors"),
             _(
-                "A row for each curve, written by excel-nn. It holds while the sum of squares is still the first number."
+                "A row for each curve, written by excel-nn. "
+                "It holds while the sum of squares is still the first number."
             ),
             Grid.table((_("Still holds?"), self.currency), (titles(self.count), self.stored)),
         )

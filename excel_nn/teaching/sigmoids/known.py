@@ -57,7 +57,8 @@ class Known:
     @classmethod
     def of_row(cls, coefficients: Sequence[Sequence[Cell]], baseline: Cell, is_current: Expr, row: Cells) -> "Known":
         parts = _parts(list(row), len(coefficients))
-        return cls(coefficients, baseline, is_current, **parts | {"factor": list(map(Cells.row, parts["factor"]))})
+        parts["factor"] = list(map(Cells.row, parts["factor"]))
+        return cls(coefficients, baseline, is_current, **parts)
 
     def at(self, position: Expr) -> Expr:
         return curve_at(position, self.coefficients, self.baseline)
@@ -96,16 +97,14 @@ def _parts(row: Sequence[Any], count: int) -> dict[str, Any]:
 def as_row(fit: Fit, rss: float) -> list[float]:
     """`rss` is that of the rows in the sheet, by which it knows that they and the curve are still the same."""
     known = fit.uncertainty
-    parts = vars(known) | {
+    parts: dict[str, Any] = vars(known) | {
         "is_fixed": [pin is not None for pin in known.pins],
         "has_midpoint": [found is not None for found in fit.midpoints],
         "after": [found.after if isinstance(found, Jump) else 0 for found in fit.midpoints],
         "before": [found.before if isinstance(found, Jump) else 0 for found in fit.midpoints],
     }
-    row = np.hstack(
-        [rss, *(parts[name] for name in (*_ONCE, *_FOR_EACH_END, *_FOR_EACH_SIGMOID)), known.factor.ravel()]
-    )
-    return list(row.astype(np.float64).tolist())
+    listed = (np.ravel(parts[name]) for name in (*_ONCE, *_FOR_EACH_END, *_FOR_EACH_SIGMOID, "factor"))
+    return [rss, *map(float, np.concatenate(list(listed)))]
 
 
 def from_row(curve: Curve, row: Floats) -> tuple[Uncertainty, list[tuple[float, float]]]:
@@ -114,4 +113,5 @@ def from_row(curve: Curve, row: Floats) -> tuple[Uncertainty, list[tuple[float, 
     levels = curve.at(np.array([-1e100, 1e100])).tolist()
     left, right = (level if is_fixed else None for level, is_fixed in zip(levels, parts.pop("is_fixed"), strict=True))
     jumps = list(zip(parts.pop("after"), parts.pop("before"), strict=True))
-    return Uncertainty(curve, **parts | {"factor": np.array(parts["factor"]), "pins": (left, right)}), jumps
+    parts["factor"] = np.array(parts["factor"])
+    return Uncertainty(curve, **parts, pins=(left, right)), jumps
