@@ -53,11 +53,15 @@ def autofit() -> OpenBook:
         return OpenBook(FormualizerEngine(), Package.open(excel_nn.build("sigmoid-autofit", folder).path))
 
 
+def paste(x: Floats, y: Floats) -> OpenBook:
+    for name, values in (("data_x", x), ("data_y", y)):
+        autofit().set(name, [*values, *[None] * (200 - len(values))])
+    return autofit()
+
+
 def pasted(x: Floats, y: Floats) -> tuple[float, float]:
     """The real workbook's sum of squares, and how far its curve is from Python's on its coefficients, in y ranges."""
-    book = autofit()
-    for name, values in (("data_x", x), ("data_y", y)):
-        book.set(name, [*values, *[None] * (200 - len(values))])
+    book = paste(x, y)
     fitted = np.array(book.values("fitted")[: len(x)])
     curve = Curve(np.array([book.values("coefficients")]), book.values("baseline")[0])
     return float(np.sum((y - fitted) ** 2)), float(np.abs(fitted - curve.predict(x)).max() / np.ptp(y))

@@ -20,6 +20,8 @@ RATES = [2.0**power for power in range(-2, 9)]
 # For a midpoint, the part of a rise beyond the data as a share of the part within. A sum can imitate any shape, so
 # its sigmoids say little about what lies beyond.
 MOST_UNSEEN, MOST_UNSEEN_OF_SUMS = 0.5, 0.05
+# Doses that span the rise this well give a midpoint, with a wide interval, though too few to rule out an exponential.
+SPANNED, DOSES_EACH_SIDE = 0.3, 3
 # Levels lie on a plateau while the curve is within this share of the range of y of it.
 NEAR_PLATEAU = 0.05
 LEVELS_ON_PLATEAU, LEVELS_ON_PLATEAU_OF_SUMS = 2, 5
@@ -59,9 +61,12 @@ class Claims:
         unseen = (unseen * ~self._is_fixed[..., np.newaxis]).max(axis=1)
         margins = spread.student[:, np.newaxis] * spread.errors
         spans = np.array([[it.units.x_unit] for it in spread.samples])
+        is_dose_response = spread.samples[0].model.log_x and not self._is_sum
+        is_spanned = is_dose_response & ~spread.is_jump & (unseen <= SPANNED * seen)
+        is_spanned &= np.minimum((outwards < 0).sum(axis=1), (outwards > 0).sum(axis=1)) >= DOSES_EACH_SIDE
         self.midpoints = (
             ~self.is_poor[:, np.newaxis]
-            & (cost.min(axis=1) >= wider_margin[:, np.newaxis])
+            & ((cost.min(axis=1) >= wider_margin[:, np.newaxis]) | is_spanned)
             & (unseen <= (MOST_UNSEEN_OF_SUMS if self._is_sum else MOST_UNSEEN) * seen)
             & (margins[:, :-1:3] <= np.abs(heights))
             & (spread.is_jump | (margins[:, 2::3] <= spans / 2))

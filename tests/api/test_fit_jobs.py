@@ -185,7 +185,7 @@ def test_a_report_agrees_with_numpy_in_every_engine(reports, case, engine):
 def test_a_report_is_portable_and_can_be_built_again(reports, case, here):
     path = reports[case].path
     assert lint(Package.open(path)) == []
-    again = excel_nn.build(path, "again.xlsx", lang="en")
+    again = excel_nn.build(path, "again.xlsx")
     assert (again.not_carried, quickly(again.path).values("estimates")) == ([], quickly(path).values("estimates"))
     if validator := shutil.which("ooxml-validator"):
         assert json.loads(subprocess.run([validator, path], capture_output=True).stdout)["errors"] == []

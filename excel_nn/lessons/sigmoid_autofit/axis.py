@@ -64,9 +64,9 @@ class DrawnAxis:
         self._data.book.tuck_away(Grid.table((_("x on the chart"), places)))
         return places
 
-    def labels(self, lowest: Expr, highest: Expr, gap: float) -> list[Series]:
-        """Under what the chart draws, by the share `gap` of its height."""
-        y = Cell(lowest - (highest - lowest) * gap, ANY_NUMBER)
+    def labels(self, lowest: Expr, highest: Expr) -> list[Series]:
+        """Just under what the chart draws."""
+        y = Cell(lowest - (highest - lowest) / 10, ANY_NUMBER)
         self._data.book.tuck_away(Grid.table(("y", y)))
         look = {"labelled": True, "label_colour": theme.MUTED, "label_fill": theme.WHITE, "label_size": 10}
         return [Series(label, place, y, **look) for label, place in zip(self._labels, self._places, strict=True)]  # type: ignore[arg-type]

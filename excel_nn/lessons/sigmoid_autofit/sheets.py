@@ -87,16 +87,15 @@ def _charts(rows: Rows, known: Known, residuals: Cells) -> list[Block]:
     data, trace = rows.data, Trace(rows.data)
     curve = trace.curve(_("Curve"), known)
     edges, (x_axis, y_axis), points, along = trace.band(known, curve), data.axes(), data.series(), trace.x
-    above, below = [], []
+    labels = []
     if data.spec.x_kind == "number":
         axis = DrawnAxis(rows)
         x_axis, points, along = axis.axis, replace(points, x=axis.drawn(data.drawn_x)), axis.drawn(trace.x)
-        above = axis.labels(MIN(edges[0], data.ys), MAX(edges[1], data.ys), 0.1)
-        below = axis.labels(MIN(residuals), MAX(residuals), 0.3)
-    series = [points, *curve_series(along, curve, edges), *above]
+        labels = axis.labels(MIN(edges[0], data.ys), MAX(edges[1], data.ys))
+    series = [points, *curve_series(along, curve, edges), *labels]
     chart = Chart(_("The data, the curve, and 95% of new rows"), series, x_axis, y_axis, rows=13, width=_CHART_WIDTH)
     ends = Cells.column([along[0].echo(), along[-1].echo()])
-    misses, zero_line = residual_chart([replace(points, y=residuals), *below], ends, x_axis, _CHART_WIDTH, rows=8)
+    misses, zero_line = residual_chart([replace(points, y=residuals)], ends, x_axis, _CHART_WIDTH, rows=8)
     trace.tuck_away()
     data.book.tuck_away(zero_line)
     return [chart, misses]

@@ -89,10 +89,18 @@ class Verdicts:
         errors, data = self.errors, self.data
         each = zip(self.limits, self.ends, self.rows.is_fixed, strict=True)
         unseen = MAX(*(ABS(limit - end) * (1 - is_fixed) for limit, end, is_fixed in each))
+        seen = ABS(self.ends[1] - self.ends[0])
+        each_side = MIN(self.rows.levels(errors.signals < 0), self.rows.levels(errors.signals > 0))
+        is_spanned = AND(
+            self.rows.log.equals(1),
+            errors.is_jump.equals(0),
+            unseen <= claims.SPANNED * seen,
+            each_side >= claims.DOSES_EACH_SIDE,
+        )
         return AND(
             self.is_poor.equals(0),
-            MIN(self.costs) >= errors.reach**2,
-            unseen <= claims.MOST_UNSEEN * ABS(self.ends[1] - self.ends[0]),
+            OR(MIN(self.costs) >= errors.reach**2, is_spanned),
+            unseen <= claims.MOST_UNSEEN * seen,
             errors.student * errors.errors[0] <= ABS(errors.height),
             OR(errors.is_jump.equals(1), errors.student * errors.errors[2] <= (data.last - data.first) / 2),
         )

@@ -9,7 +9,7 @@ from excel_nn.lessons.sigmoid_fit.spec import SigmoidFit
 from excel_nn.locales import _, number
 from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Expr, Gap, Grid, Series, Stack, Text, theme
 from excel_nn.sheet.formula import Operation
-from excel_nn.sheet.functions import ABS, IF, IFERROR, INDEX, MIN, SUM, SUMPRODUCT, SUMSQ
+from excel_nn.sheet.functions import ABS, IF, IFERROR, INDEX, MAX, MIN, SUM, SUMPRODUCT, SUMSQ
 from excel_nn.sheet.layout import Column, headers
 from excel_nn.teaching.lesson import TOLERANCE
 from excel_nn.teaching.page import LessonBook, counting, note, section
@@ -23,7 +23,7 @@ from excel_nn.teaching.sigmoids.quality import FIGURE_WIDTH, Quality
 from excel_nn.teaching.sigmoids.readings import Curves, draw_predictions, draw_unknowns
 from excel_nn.teaching.sigmoids.spec import COEFFICIENT, SHARE
 
-_MOST_DRAWN = 12
+_MOST_DRAWN = 8
 _MOST_NAMED = 10
 
 
@@ -176,15 +176,17 @@ class ReportSheets:
         return IFERROR(1 - SUMSQ(residuals) / SUMPRODUCT(used * (ys - mean) ** 2), "")
 
     def _charts(self, residuals: Cells) -> Block:
-        data, trace, is_single = self.data, Trace(self.data), len(self.knowns) == 1
+        data, is_single = self.data, len(self.knowns) == 1
+        traces = [Trace(data)] if is_single else [Trace(data, known) for known in self.knowns[:_MOST_DRAWN]]
         width, captions = (620 if is_single else 460), data.chart_captions()
         if is_single:
+            (trace,) = traces
             curve = trace.curve(_("Curve"), self.knowns[0])
             series = [data.series(), *curve_series(trace.x, curve, trace.band(self.knowns[0], curve))]
             misses = [replace(data.series(), y=residuals)]
         else:
             series, misses = [], []
-            for index, (known, span) in enumerate(zip(self.knowns[:_MOST_DRAWN], self.report.spans, strict=False)):
+            for index, (trace, known, span) in enumerate(zip(traces, self.knowns, self.report.spans, strict=False)):
                 colour = theme.CLASS_COLOURS[index % len(theme.CLASS_COLOURS)]
                 marker = theme.CLASS_MARKERS[(index + index // len(theme.CLASS_COLOURS)) % 4]
                 x, y, miss = (Cells.column(list(each)[span]) for each in (data.drawn_x, data.ys, residuals))
@@ -194,10 +196,13 @@ class ReportSheets:
             if len(self.knowns) > _MOST_DRAWN:
                 captions.append(note(_("The charts show the first {count} curves.").format(count=_MOST_DRAWN)))
         x_axis, y_axis = data.axes()
-        chart = Chart(_("The data and the curve"), series, x_axis, y_axis, rows=14, width=width, legend=True)
-        ends = Cells.column([data.left_edge.echo(), data.most_x.echo()])
-        below, zero_line = residual_chart(misses, ends, x_axis, width, rows=8)
-        trace.tuck_away()
+        chart = Chart(
+            _("The data and the curve"), series, x_axis, y_axis, rows=14 if is_single else 16, width=width, legend=True
+        )
+        ends = Cells.column([MIN(*(it.x[0] for it in traces)), MAX(*(it.x[-1] for it in traces))], ANY_NUMBER)
+        below, zero_line = residual_chart(misses, ends, x_axis, width, rows=8 if is_single else 7)
+        for trace in traces:
+            trace.tuck_away()
         self.book.tuck_away(zero_line)
         return Stack(chart, below, *captions)
 

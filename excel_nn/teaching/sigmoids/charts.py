@@ -6,7 +6,7 @@ import numpy as np
 
 from excel_nn.locales import _
 from excel_nn.sheet import Axis, Cells, Chart, Grid, Series, theme
-from excel_nn.sheet.functions import IF
+from excel_nn.sheet.functions import IF, MAX
 from excel_nn.sheet.layout import Column
 from excel_nn.teaching.sigmoids.data import ANY_NUMBER, CurveData
 from excel_nn.teaching.sigmoids.formula import position_of
@@ -18,10 +18,15 @@ _BAND = "56B4E9"
 
 
 class Trace:
-    """Points along the axis, at which curves are drawn."""
+    """Points along the axis, at which a curve is drawn: all along, or as far as the rows of one group go."""
 
-    def __init__(self, data: CurveData) -> None:
-        self.data, left, right = data, data.left_edge, data.most_x
+    def __init__(self, data: CurveData, group: Known | None = None) -> None:
+        self.data = data
+        left, right = (
+            (MAX(it, data.left_edge) for it in (group.least_x, group.most_x))
+            if group
+            else (data.left_edge, data.most_x)
+        )
         shares = Cells.column(np.linspace(0, 1, _CURVE_POINTS).tolist(), theme.INDEX.digits(3))
         places = (data.by_scale(left + (right - left) * it, left * (right / left) ** it) for it in shares)
         self.x = data.book.round_display(Cells.column(places, ANY_NUMBER), 6)
