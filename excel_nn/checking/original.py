@@ -28,7 +28,8 @@ class Original:
             self.inputs, results = found.blueprint.givens(found.constants), found.blueprint.results
             self.iterates, self.scattered = found.blueprint.iterates, found.scattered
         else:
-            self.inputs = {name: entry for name, entry in self._today.inputs.items() if name in package.names}
+            today = self._today.inputs.items()
+            self.inputs = {name: _as_short_as(package.names[name], it) for name, it in today if name in package.names}
             results, self.iterates = list(package.names), self._today.iterates
             self.scattered = _without_empty_lines(package, {name: len(it) for name, it in self._today.names.items()})
         self.reference = Reference(
@@ -45,6 +46,11 @@ class Original:
 
         with speaking(self.lesson.lang):
             return draw_lesson(self.template, self.lesson)
+
+
+def _as_short_as(area: Area, entry: Given) -> Given:
+    """A list to paste into may have grown since."""
+    return Given(entry.values[: area.height], entry.rule) if entry.rule.may_be_empty else entry
 
 
 def _without_empty_lines(package: Package, sizes: dict[str, int]) -> dict[str, list[Area]]:

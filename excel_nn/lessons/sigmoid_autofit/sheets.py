@@ -50,7 +50,6 @@ def draw(spec: SigmoidAutofit, book: LessonBook) -> None:
                 found.table(),
                 Text(warning),
                 Text(found.remark(), theme.NOTE),
-                Text(_("Settings"), theme.HEADING),
                 _settings(rows),
                 Text(data.by_scale(equation(1, log_x=False), equation(1, log_x=True)), theme.NOTE),
                 Grid([headers(["c1", "c2", "c3", "c4"]), [*coefficients, baseline]]),
@@ -93,9 +92,9 @@ def _charts(rows: Rows, known: Known, residuals: Cells) -> list[Block]:
         x_axis, points, along = axis.axis, replace(points, x=axis.drawn(data.drawn_x)), axis.drawn(trace.x)
         labels = axis.labels(MIN(edges[0], data.ys), MAX(edges[1], data.ys))
     series = [points, *curve_series(along, curve, edges), *labels]
-    chart = Chart(_("The data, the curve, and 95% of new rows"), series, x_axis, y_axis, rows=13, width=_CHART_WIDTH)
+    chart = Chart(_("The data, the curve, and 95% of new rows"), series, x_axis, y_axis, rows=12, width=_CHART_WIDTH)
     ends = Cells.column([along[0].echo(), along[-1].echo()])
-    misses, zero_line = residual_chart([replace(points, y=residuals)], ends, x_axis, _CHART_WIDTH, rows=8)
+    misses, zero_line = residual_chart([replace(points, y=residuals)], ends, x_axis, _CHART_WIDTH, rows=7)
     trace.tuck_away()
     data.book.tuck_away(zero_line)
     return [chart, misses]
