@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from excel_nn.classroom.grading import grade
     from excel_nn.classroom.marks import Graded
     from excel_nn.curves.curve import Curve
-    from excel_nn.curves.fit import Fit, fit_sigmoids
+    from excel_nn.curves.fit import fit_sigmoids
+    from excel_nn.curves.result import Fit
     from excel_nn.curves.uncertainty import Estimate, Jump, Reading
     from excel_nn.teaching.problems import Problem
 
@@ -70,7 +71,8 @@ _MODULES = {
     "api.fitting": ("Fitted", "Grouped", "fit"),
     "api.live_fitting": ("Trained", "live"),
     "curves.curve": ("Curve",),
-    "curves.fit": ("Fit", "fit_sigmoids"),
+    "curves.fit": ("fit_sigmoids",),
+    "curves.result": ("Fit",),
     "curves.uncertainty": ("Estimate", "Jump", "Reading"),
     "teaching.problems": ("Problem",),
     "api.running": ("Workbook", "open_workbook", "run"),

@@ -14,8 +14,9 @@ from excel_nn.basics.errors import InputError, unknown
 from excel_nn.basics.files import PathLike, read_text, workbook_path
 from excel_nn.basics.memory import collector_paused
 from excel_nn.curves.curve import MAX_SIGMOIDS, Curve
-from excel_nn.curves.fit import MAX_FITTED_ROWS, Count, Fit, check_request, check_share, fit_each, fit_sigmoids
+from excel_nn.curves.fit import MAX_FITTED_ROWS, Count, check_request, fit_each, fit_sigmoids
 from excel_nn.curves.groups import split
+from excel_nn.curves.result import Fit, check_share
 from excel_nn.curves.sample import Model, Sample
 from excel_nn.curves.scale import Rows, calls_for_logarithms
 from excel_nn.curves.trial import STEPS

@@ -12,7 +12,8 @@ from excel_nn.basics.errors import InputError, VerificationError
 from excel_nn.basics.files import PathLike
 from excel_nn.basics.progress import Progress
 from excel_nn.curves.curve import Curve, positions
-from excel_nn.curves.fit import as_fits, check_request, check_training, fit_each
+from excel_nn.curves.fit import check_request, check_training, fit_each
+from excel_nn.curves.result import as_fits
 from excel_nn.curves.sample import Model, Sample
 from excel_nn.curves.trial import STEPS, Trial
 from excel_nn.engines.live_books import LiveBook, open_live

@@ -9,7 +9,7 @@ import numpy as np
 
 from excel_nn.api.building import build, refuse_to_replace_data
 from excel_nn.basics.errors import InputError
-from excel_nn.curves.fit import Fit
+from excel_nn.curves.result import Fit
 from excel_nn.lessons.sigmoid_fit.report_spec import stored
 from excel_nn.lessons.sigmoid_fit.spec import spread_evenly
 from excel_nn.sheet.formula import stored_number

@@ -73,7 +73,7 @@ def _readings(table: Table, others: list[Column], standards: Paired) -> list[Col
 def _dilutions(table: Table, column: Column) -> list[float]:
     """10, 1:10, 1/10 and 10x are all tenfold, and an empty cell is undiluted."""
     folds = [_FOLD.sub("", it) if isinstance(it, str) else it for it in column.entries]
-    plain = Column(column.name, [1.0 if str(it).casefold() in ("", "neat") else it for it in folds])
+    plain = Column(column.name, [1.0 if lacks_number(it) or str(it).casefold() == "neat" else it for it in folds])
     factors = table.numbers(plain, range(len(folds)))
     for row, factor in enumerate(factors):
         if not 1 <= factor <= LARGEST_DILUTION:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from excel_nn.curves.curve import Curve, coefficient_count
-from excel_nn.curves.fit import Fit
+from excel_nn.curves.result import Fit
 from excel_nn.curves.uncertainty import Jump, Uncertainty
 from excel_nn.reference import Floats
 from excel_nn.sheet import Cell, Cells, Expr
