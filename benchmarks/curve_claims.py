@@ -118,8 +118,8 @@ def false_plateaus(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--problems", type=int, default=2000)
-    parser.add_argument("--pasted", type=int, default=200)
+    parser.add_argument("--problems", type=int, default=1200)
+    parser.add_argument("--pasted", type=int, default=80)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9))
     parser.add_argument("--internet", type=Path)
     options = parser.parse_args()

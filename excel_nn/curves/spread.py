@@ -22,7 +22,7 @@ RIDGE = 1e-10
 RUN_EVIDENCE, LEVELS_FOR_RUNS, MOST_CORRELATION = 2, 12, 0.9
 # The linearised model flatters a curve whose slope is vague. Features' intervals are longer by this times the square
 # of the slope's relative error, which counts up to a limit.
-VAGUENESS, VAGUEST = 3, 0.6
+VAGUENESS, VAGUEST = 5, 0.5
 _STUDENT = (1.959964, 2.372272, 2.822499, 2.55585, 1.589534, 0.648369, 0.757717)
 
 
