@@ -25,7 +25,15 @@ def assert_same_results(old, new):
     # The status line may be reworded; its code is compared.
     for name in before.package.names.keys() - {"excel_nn_record", "excel_nn_blueprint", "self_check"}:
         was = map(inputs[name].rule.word_for, before.values(name)) if name in inputs else before.values(name)
-        pairs = zip(was, after.values(name), strict=True)
+        now = after.values(name)
+        if name == "fit_warning" and read_record(before.package).format == 1:
+            # This example still climbs in its last rows, which its own release did not look for.
+            was = ["The data do not level off at both ends, so do not trust the curve beyond them."]
+        if name in ("new_x", "new_y"):
+            # The list may have grown by empty rows.
+            assert set(now[before.size(name) :]) <= {None, ""}
+            now = now[: before.size(name)]
+        pairs = zip(was, now, strict=True)
         assert all(same(a, b, [1e3]) for a, b in pairs), name
 
 

@@ -30,6 +30,7 @@ class Verdicts:
         )
         self.limits = row(_("Limit of s at each end"), flag(slope < 0), flag(slope > 0))
         self.ends = row(_("s at each end"), *map(clamped_sigmoid_formula, errors.end_signals))
+        self.rates = row("EXP", *claims.RATES)
         self.costs = row(_("Cost of running on"), *map(self._cost_of_running_on, _SIDES))
         has_midpoint = figure(_("Midpoint") + "?", flag(self._has_midpoint()))
         is_narrow = errors.student * errors.errors[1] <= math.log(claims.WIDEST_SLOPE) * ABS(slope)
@@ -65,7 +66,7 @@ class Verdicts:
         titles = [f"EXP({rate:g}·(t − 1))" if side else f"EXP(−{rate:g}·t)" for rate in claims.RATES]
         growths = [
             workings.column(title, [EXP(MAX(rate * MIN(t - 1 if side else -t, 0), -80)) for t in rows.t])
-            for title, rate in zip(titles, claims.RATES, strict=True)
+            for title, rate in zip(titles, self.rates, strict=True)
         ]
         means = workings.row(_("Means of the exponentials"), *map(rows.mean, growths))
         centred = [growth - mean for growth, mean in zip(growths, means, strict=True)]
