@@ -19,7 +19,7 @@ _MOST_CLASSES_IN_MATRIX = 30
 def score_labels(has_classes: bool) -> tuple[str, str]:
     """The network's and the guesser's."""
     if has_classes:
-        return _("The network is right in"), _("The commonest class, in")
+        return _("Share of right answers"), _("With the commonest class")
     return _("RMSE of the network"), _("RMSE of the mean")
 
 

@@ -79,7 +79,7 @@ class Verdict:
             headline, lines = self._of_watched(model.watched)
             blocks.append(headline)
             rows += lines
-            figures = self._at_threshold(_with_interval(_("Accuracy")), lambda cut: cut.accuracy, _SHARE)
+            figures = self._at_threshold(_with_interval(_("Right\nanswers")), lambda cut: cut.accuracy, _SHARE)
         name = "expected_accuracy" if model.classes else "expected_rmse"
         ours, guessers = score_labels(bool(model.classes))
         rows.append([ours, *self.book.name(name, self._line(figures, model.watched is None))])
