@@ -7,6 +7,7 @@ from excel_nn.basics.errors import InputError, VerificationError
 
 if TYPE_CHECKING:
     from excel_nn.api.building import Built, build, build_all
+    from excel_nn.api.compiling import from_function, from_onnx
     from excel_nn.api.exporting import from_sklearn
     from excel_nn.api.fitting import Fitted, fit
     from excel_nn.api.live_fitting import Trained, live
@@ -45,6 +46,8 @@ __all__ = [
     "check_all",
     "fit",
     "fit_sigmoids",
+    "from_function",
+    "from_onnx",
     "from_sklearn",
     "grade",
     "list_templates",
@@ -64,6 +67,7 @@ _MODULES = {
     "classroom.assigning": ("Assigned", "assign"),
     "classroom.grading": ("grade",),
     "classroom.marks": ("Graded",),
+    "api.compiling": ("from_function", "from_onnx"),
     "api.exporting": ("from_sklearn",),
     "api.fitting": ("Fitted", "fit"),
     "api.live_fitting": ("Trained", "live"),

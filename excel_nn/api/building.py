@@ -10,7 +10,7 @@ from excel_nn.basics.errors import InputError, VerificationError, unknown
 from excel_nn.basics.files import PathLike, several, workbook_path, write_whole
 from excel_nn.catalog import list_templates
 from excel_nn.engines import start
-from excel_nn.lessons import lesson_type
+from excel_nn.lessons import COMPILED, lesson_type
 from excel_nn.locales import LANGUAGES
 from excel_nn.making.specs import DataKeys, Source, Spec, recorded_lesson
 from excel_nn.making.verifying import make
@@ -46,7 +46,9 @@ class _Rebuilding:
 
     @classmethod
     def read(cls, path: Path) -> "_Rebuilding":
-        return cls(old := Package.open(path), read_record(old).template)
+        if (template := read_record(old := Package.open(path)).template) == COMPILED:
+            raise InputError(f"{path}: this workbook was compiled from a model. Compile that again.")
+        return cls(old, template)
 
     def known_keys(self) -> list[str]:
         return list(lesson_type(self.template).model_fields)
@@ -88,7 +90,7 @@ def build_all(
             refuse_to_replace_data(path, spec.data)
         if not force:
             refuse_to_replace_work(path)
-    return [_build(spec, path) for path, spec in jobs.items()]
+    return [write_verified(spec, path) for path, spec in jobs.items()]
 
 
 def refuse_to_replace_data(path: Path, data: Path) -> None:
@@ -133,7 +135,7 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value.tolist() if hasattr(value, "tolist") else value
 
 
-def _build(job: Spec | _Rebuilding, path: Path) -> Built:
+def write_verified(job: Spec | _Rebuilding, path: Path) -> Built:
     try:
         with start("formualizer") as engine:
             if isinstance(job, Spec):

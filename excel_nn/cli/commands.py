@@ -86,6 +86,24 @@ def build(
     reports.show_built(built, as_json)
 
 
+@app.command("compile")
+def compile_command(
+    model: Annotated[Path, Argument(metavar="MODEL.onnx")],
+    output: Annotated[Path, Option("--output", "-o", help="An .xlsx file, or a folder.")] = Path(),
+    rows: Annotated[int | None, Option(help="How many samples it takes. Default: 50 rows of a table, else 1.")] = None,
+    sizes: Annotated[list[str] | None, Option("--size", metavar="NAME=N", help="Of a free dimension.")] = None,
+    labels: Annotated[str, Option(metavar="A,B", help="For the columns of the first output.")] = "",
+    lang: Annotated[str, Option(metavar=LANGUAGE)] = "en",
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Turn a trained ONNX model into formulas. They are compared with ONNX's evaluator before they are written."""
+    fixed: dict[str, Any] = dict(assignments(sizes))
+    names = [label.strip() for label in labels.split(",")] if labels else []
+    built = excel_nn.from_onnx(model, output, rows=rows, sizes=fixed, labels=names, lang=lang, force=force)
+    reports.show_built([built], as_json, "ONNX's reference evaluator")
+
+
 @app.command()
 def fit(
     data: Annotated[Path, Argument(help="Your table: CSV, TSV, xlsx, xls or ods.")],

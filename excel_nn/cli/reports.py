@@ -37,12 +37,12 @@ def show_templates(templates: dict[str, str], as_json: bool) -> None:
         echo(f"{name:{max(map(len, templates))}}  {description}")
 
 
-def show_built(built: list[Built], as_json: bool) -> None:
+def show_built(built: list[Built], as_json: bool, reference: str = "NumPy") -> None:
     if as_json:
         show_json({"workbooks": [asdict(each) for each in built]})
         return
     for each in built:
-        echo(f"Wrote {each.path}: {each.formulas:,} formulas, which agree with NumPy.")
+        echo(f"Wrote {each.path}: {each.formulas:,} formulas, which agree with {reference}.")
         if each.data:
             _show_selection(each.data)
         for lost in each.not_carried:

@@ -38,7 +38,7 @@ class Function(NamedTuple):
 
 _FUNCTIONS = (
     (ALL, "n", "n", "ABS ACOS ASIN ATAN COS DEGREES EXP LN LOG LOG10 PI POWER RADIANS SIN SQRT TANH NOW RAND"),
-    (ALL, "n", "n", "ACOSH ATANH SLN"),
+    (ALL, "n", "n", "ACOSH ATANH NORMSDIST SLN"),
     (_but(FORMUALIZER), "n", "n", "COSH SINH FV PV"),
     (_but(FORMULAS), "n", "n", "EVEN ODD NORM.INV NORM.S.INV NPER"),
     (ALL, "nr", "n", "NPV"),
@@ -82,8 +82,9 @@ _FUNCTIONS = (
 FUNCTIONS = {name: Function(*entry) for *entry, names in _FUNCTIONS for name in names.split()}  # type: ignore[arg-type]
 # Those that our workbooks may use. Excel 2007 has them all.
 IN_LESSONS = frozenset(
-    "ABS AND AVERAGE CHOOSE COLUMNS COUNT COUNTIF COUNTIFS EXP IF IFERROR INDEX INT ISLOGICAL ISTEXT LEFT LN "
-    "LOWER MATCH MAX MIN MOD OFFSET OR ROUND SMALL SQRT STDEVP SUM SUMIF SUMPRODUCT SUMSQ SUMXMY2 TANH TRIM".split()
+    "ABS AND AVERAGE CHOOSE COLUMNS COS COUNT COUNTIF COUNTIFS EXP IF IFERROR INDEX INT ISLOGICAL ISTEXT LEFT LN LOWER "
+    "MATCH MAX MIN MOD NORMSDIST OFFSET OR ROUND SIN SMALL SQRT STDEVP SUM SUMIF SUMPRODUCT SUMSQ SUMXMY2 "
+    "TANH TRIM".split()
 )
 
 # Ways of writing a formula, and settings of the workbook.

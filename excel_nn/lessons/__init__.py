@@ -13,6 +13,8 @@ from excel_nn.teaching.exercise import Exercise
 from excel_nn.teaching.lesson import Lesson, Practised
 from excel_nn.teaching.page import LessonBook
 
+# It has no TOML file: its workbooks come from a trained model.
+COMPILED = "compiled"
 WITH_EXERCISES = [
     name for name in list_templates() if (Path(__file__).parent / name.replace("-", "_") / "exercise.py").exists()
 ]

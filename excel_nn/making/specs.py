@@ -13,7 +13,7 @@ from excel_nn.basics.errors import InputError, unknown
 from excel_nn.basics.files import PathLike, read_text
 from excel_nn.basics.memory import collector_paused
 from excel_nn.catalog import list_templates, template_defaults, template_name
-from excel_nn.lessons import lesson_type
+from excel_nn.lessons import COMPILED, lesson_type
 from excel_nn.tables import Frame, Hints, Limits, Selection, origin_of, read_table
 from excel_nn.teaching.lesson import FromTable, Lesson, Practised
 from excel_nn.teaching.record import Record
@@ -125,6 +125,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 def recorded_lesson(record: Record, label: str, settings: Mapping[str, Any] = {}) -> Lesson:
     """A key that the lesson has lost since is dropped, and one that it now needs is taken from its template."""
+    if record.template == COMPILED:
+        return validated(lesson_type(COMPILED), record.keys, f"{label}, hidden sheet 'excel-nn'")
     if record.template not in list_templates():
         raise InputError(f"{label}: this excel-nn has no template '{record.template}'. Upgrade excel-nn.")
     kind = lesson_type(record.template)

@@ -40,10 +40,10 @@ def make(template: str, lesson: Lesson, engine: Engine) -> Made:
         written.write_rows(canvases[-1])
         written.frame()
         status = calculation.result()
-    # Taken first: comparing may step a circular workbook on.
+    # Taken first: comparing may change the inputs.
     finished, errors = written.calculated(book.read)
     reference = Reference(lesson, practice_of(template, lesson), drawn.inputs)
-    has_only_these_results = status != [BAD_INPUT] and not drawn.iterates
+    has_only_these_results = status != [BAD_INPUT] and not lesson.has_trials
     problems = [*(wrong_results(expected, book) if has_only_these_results else compare(reference, book)), *errors]
     if problems and isinstance(problems[0], Problem) and problems[0].kind == "input":
         raise InputError(f"{template}: {problems[0].message}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from excel_nn.sheet.formula import Cell, Cells, Expr, Reference
 from excel_nn.sheet.functions import ABS, AND
@@ -93,7 +94,11 @@ class Book:
         cells: Reference = (
             Cells.grid(contents.reshape(len(array), -1).tolist(), look) if array.ndim else Cell(array.item(), look)
         )
-        self.inputs[name] = Input(array, rule, cells, label)
+        return self.input_in(name, cells, array, rule, label)
+
+    def input_in(self, name: str, cells: Named, values: NDArray[Any], rule: Rule, label: str) -> Named:
+        """In cells that hold these values already."""
+        self.inputs[name] = Input(values, rule, cells, label)
         return self.name(name, cells)
 
     def free_input(self, name: str, rows: list[list[Any]], columns: Iterable[Rule | Choice], label: str) -> Cells:

@@ -102,11 +102,11 @@ class SheetRows:
                 yield Area.cell(self.area.sheet, row + 1, column + 1), value
 
     def within(self, frame: bytes, results: list[Value] | None = None) -> bytes:
-        """`frame` is the sheet with no cells."""
+        """`frame` is the sheet, whose own cells are dropped."""
         pieces = self._pieces.copy()
         if results:
             written = list(map(lru_cache(None, typed=True)(_result), results))
             pieces[self._slots, _KIND], pieces[self._slots, _VALUE] = zip(*written, strict=True)
-        head, tail = re.split("<sheetData ?/>|<sheetData></sheetData>", frame.decode())
+        head, tail = re.split("<sheetData ?/>|<sheetData>.*</sheetData>", frame.decode())
         head = re.sub('(?<=<dimension ref=")[^"]*', self.area.address(), head)
         return f"{head}<sheetData>{''.join(pieces.ravel().tolist())}{self._end}</sheetData>{tail}".encode()

@@ -41,11 +41,16 @@ class Lines:
         return places.reshape(self.cells.shape)
 
     @cached_property
-    def steps(self) -> Places:
-        """1 for a line that runs across, DOWN for one that runs down, and 0 for one that is no range."""
-        steps = np.diff(self.places)
-        is_range = (steps == steps[:, :1]).all(axis=1) & np.isin(steps[:, 0], (1, DOWN))
-        return np.where(is_range, steps[:, 0], 0)
+    def widths(self) -> Places:
+        return range_widths(self.places)
+
+
+def range_widths(lines: Places) -> Places:
+    """For each line of places, the width of the range that it fills row by row; 0 if it is no range."""
+    offsets, counts = lines - lines[:, :1], np.arange(lines.shape[1])
+    widths = (offsets == counts).sum(axis=1)
+    rows, columns = np.divmod(counts, widths[:, np.newaxis])
+    return np.where((offsets == rows * DOWN + columns).all(axis=1) & (len(counts) % widths == 0), widths, 0)
 
 
 class Lane(Expr):
@@ -65,7 +70,7 @@ class Lane(Expr):
 
 
 class OverLines(Expr):
-    """Takes whole lines. Where they are not laid out as ranges that run one way, it is written cell by cell."""
+    """Takes whole lines. Where they are not laid out as ranges of one shape, it is written cell by cell."""
 
     __slots__ = ("as_cells", "as_ranges", "lanes")
 

@@ -16,6 +16,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
@@ -65,8 +66,8 @@ def frame(book: Book, canvases: list[Canvas], styles: Iterable[Look]) -> Package
             overlay = FormatRule("expression", dxf=_overlay(look, format_ids), formula=[condition])
             overlay.stopIfTrue = look == VEIL or None
             workbook[canvas.name].conditional_formatting.add(" ".join(area.address() for area in areas), overlay)
-        for cells, shading in canvas.shaded:
-            workbook[canvas.name].conditional_formatting.add(cells.area.address(), _colour_scale(shading))
+        for shaded, shading in canvas.shaded:
+            workbook[canvas.name].conditional_formatting.add(shaded.address(), _colour_scale(shading))
     if book.iterates:
         workbook.calculation.iterate = True
         workbook.calculation.iterateCount, workbook.calculation.iterateDelta = ITERATIONS, ITERATION_STEP
@@ -101,6 +102,8 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     for chart, area in canvas.charts:
         assert isinstance(chart, Chart)
         worksheet.add_chart(openpyxl_chart(chart, area))
+    for cell, goal in canvas.links:
+        worksheet[cell.area.address()].hyperlink = Hyperlink("", location=goal.area.absolute())
     if sheet.freeze_above is not None:
         worksheet.freeze_panes = f"A{sheet.freeze_above.area.top}"
     worksheet.sheet_state = "hidden" if sheet.hidden else "visible"

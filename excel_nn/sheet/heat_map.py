@@ -22,5 +22,6 @@ class HeatMap(Grid):
         super().__init__(lines)
 
     def place(self, canvas: Canvas, top: int, left: int, widths: Sequence[int]) -> int:
-        canvas.shaded.append((self._cells, self._shading))
-        return super().place(canvas, top, left, widths)
+        height = super().place(canvas, top, left, widths)
+        canvas.shaded.append((self._cells.area, self._shading))
+        return height

@@ -29,7 +29,9 @@ class Canvas:
     cells: list[Cell] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
     charts: list[tuple[Block, Area]] = field(default_factory=list)
-    shaded: list[tuple[Cells, Shading]] = field(default_factory=list)
+    shaded: list[tuple[Area, Shading]] = field(default_factory=list)
+    # A click on the first cell leads to the second.
+    links: list[tuple[Cell, Cell]] = field(default_factory=list)
     row_pixels: dict[int, int] = field(default_factory=dict)
     shapes: list[Shape] = field(default_factory=list)
     # Conditional formats, the strongest first: where, while which formula holds, and how.

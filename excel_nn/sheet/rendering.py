@@ -103,8 +103,8 @@ class Renderer:
         if type(node) is Lane:
             return self._lane(node), _ATOM
         if type(node) is OverLines:
-            steps = {int(alike(lane.lines.steps[lane.numbers[self._members]])) for lane in node.lanes}
-            return self._write(node.as_ranges if steps in ({1}, {DOWN}) else node.as_cells())
+            widths = {int(alike(lane.lines.widths[lane.numbers[self._members]])) for lane in node.lanes}
+            return self._write(node.as_ranges if len(widths) == 1 and 0 not in widths else node.as_cells())
         if type(node) is Member:
             return self._member(node)
         raise TypeError(f"A formula cannot hold a {type(node).__name__}.")
@@ -143,7 +143,7 @@ class Renderer:
 
     def _lane(self, lane: Lane) -> str:
         numbers, places = lane.numbers[self._members], lane.lines.places
-        if lane.position is None and places.shape[1] > 1 and not lane.lines.steps[numbers].all():
+        if lane.position is None and places.shape[1] > 1 and not lane.lines.widths[numbers].all():
             raise ValueError("A tensor's lines are used as ranges, but are laid out apart or in another order.")
         ends = [places[numbers, position] for position in ((0, -1) if lane.position is None else (lane.position,))]
         first = lane.first_cell(self._members[0])

@@ -6,8 +6,10 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from excel_nn.locales import _, number
-from excel_nn.sheet.formula import Cell, Expr, Reference
+from excel_nn.sheet.formula import Cell, Expr, Reference, chain
 from excel_nn.sheet.functions import AND, COUNT, COUNTIF, IF, IFERROR, INT, LOWER, MAX, MIN, OR, SUM, SUMPRODUCT
+
+_MOST_VALUES_COUNTED = 200
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ class Rule:
         return AND(*tests)
 
     def _whole_count(self, cells: Reference) -> Expr:
+        if self.high - self.low >= _MOST_VALUES_COUNTED:
+            # formualizer cannot take INT of a range.
+            return SUM(chain("+", (INT(cell).equals(cell) * 1 for cell in cells)))
         return SUM(*(COUNTIF(cells, value) for value in range(int(self.low), int(self.high) + 1)))
 
 

@@ -24,7 +24,7 @@ UNVOUCHED = 1e100
 
 Inputs = Mapping[str, Floats]
 Results = dict[str, Any]
-Trial = tuple[dict[str, float], Results]
+Trial = tuple[dict[str, Any], Results]
 
 
 class Notice:
@@ -142,6 +142,10 @@ class Lesson(BaseModel):
     def trials(self, inputs: Inputs) -> Iterator[Trial]:
         """Edits to make in turn, each with the results that it must give."""
         yield {}, self.expect(inputs)
+
+    @property
+    def has_trials(self) -> bool:
+        return type(self).trials is not Lesson.trials
 
     def findings(self, results: Results) -> dict[str, Any]:
         """What `build` reports about the model."""
