@@ -18,6 +18,7 @@ from excel_nn.lessons import COMPILED
 from excel_nn.lessons.compiled.plan import Plan
 from excel_nn.lessons.compiled.spec import Compiled
 from excel_nn.making.specs import Spec, validated
+from excel_nn.sheet.cell_writing import FormulaTooLong
 from excel_nn.xlsx.seal import refuse_to_replace_work
 
 
@@ -37,7 +38,10 @@ def _destination(output: PathLike, stem: str, force: bool) -> Path:
 
 
 def _written(plan: Plan, keys: dict[str, Any], label: str, path: Path) -> Built:
-    return write_verified(Spec(COMPILED, validated(Compiled, keys, label).following(plan), None, None), path)
+    try:
+        return write_verified(Spec(COMPILED, validated(Compiled, keys, label).following(plan), None, None), path)
+    except FormulaTooLong as error:
+        raise InputError(f"{label}: a formula is too long. {error} Split that step into several.") from error
 
 
 @collector_paused()

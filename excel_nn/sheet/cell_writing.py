@@ -26,6 +26,10 @@ from excel_nn.xlsx.storing import kind_and_text
 _BEFORE, _COLUMN, _ROW, _STYLE, _KIND, _FORMULA, _VALUE = range(7)
 
 
+class FormulaTooLong(ValueError):
+    pass
+
+
 def _markup_free(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -33,7 +37,7 @@ def _markup_free(text: str) -> str:
 def _formulas(shape: Shape) -> list[str]:
     texts = shape.texts(marked_up := f"<f>{_markup_free(shape.text)}</f>")
     if (longest := max(map(len, texts)) - len(marked_up) + len(shape.text)) > LONGEST_FORMULA:
-        raise ValueError(f"Excel refuses a formula of {longest} characters.")
+        raise FormulaTooLong(f"Excel refuses a formula of {longest} characters.")
     return texts
 
 

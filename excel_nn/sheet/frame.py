@@ -29,7 +29,7 @@ from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.rules import Anything, Choice, Options, Rule
 from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, VEIL, WHITE, Look, Shading
-from excel_nn.xlsx import Package, seal
+from excel_nn.xlsx import Area, Package, seal
 from excel_nn.xlsx.area import column_letters
 from excel_nn.xlsx.limits import LAST_COLUMN
 from excel_nn.xlsx.package import MAIN
@@ -67,7 +67,7 @@ def frame(book: Book, canvases: list[Canvas], styles: Iterable[Look]) -> Package
             overlay.stopIfTrue = look == VEIL or None
             workbook[canvas.name].conditional_formatting.add(" ".join(area.address() for area in areas), overlay)
         for shaded, shading in canvas.shaded:
-            workbook[canvas.name].conditional_formatting.add(shaded.address(), _colour_scale(shading))
+            workbook[canvas.name].conditional_formatting.add(shaded.address(), _colour_scale(shaded, shading))
     if book.iterates:
         workbook.calculation.iterate = True
         workbook.calculation.iterateCount, workbook.calculation.iterateDelta = ITERATIONS, ITERATION_STEP
@@ -112,13 +112,14 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
         fit_to_paper(worksheet, sheet, canvas)
 
 
-def _colour_scale(shading: Shading) -> FormatRule:
-    stops = [
-        (FormatObject("min"), shading.low),
-        (FormatObject("num", 0), shading.middle),
-        (FormatObject("max"), shading.high),
-    ]
-    scale = ColorScale([stop for stop, tint in stops if tint], [Color("FF" + tint) for _, tint in stops if tint])
+def _colour_scale(area: Area, shading: Shading) -> FormatRule:
+    stops = [(FormatObject("min"), shading.low), (FormatObject("max"), shading.high)]
+    if shading.middle:
+        # As far below 0 as above, so that the least of positive numbers does not get the tint of negative ones.
+        reach = f"MAX(MAX({area.address('$')}),-MIN({area.address('$')}),1E-99)"
+        ends = FormatObject("formula", "-" + reach), FormatObject("num", 0), FormatObject("formula", reach)
+        stops = list(zip(ends, (shading.low, shading.middle, shading.high), strict=True))
+    scale = ColorScale([stop for stop, _tint in stops], [Color("FF" + tint) for _stop, tint in stops])
     return FormatRule("colorScale", colorScale=scale)
 
 

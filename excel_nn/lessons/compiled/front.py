@@ -14,10 +14,10 @@ from excel_nn.sheet.layout import headers
 from excel_nn.sheet.measuring import text_width
 from excel_nn.sheet.rules import NumberOrNothing
 from excel_nn.teaching.page import LessonBook
-from excel_nn.tensor import Tensor, per_cell, tensor, whole_lines
+from excel_nn.tensor import Tensor, join, per_cell, tensor, whole_lines
 
 _PIXEL = replace(theme.INPUT, size=9, bold=False, width=36, rounds_to_fit=True)
-_MOST_IN_FULL_SIZE, _MOST_SIDE_BY_SIDE = 12, 3
+_MOST_IN_FULL_SIZE, _MOST_SIDE_BY_SIDE = 8, 3
 _OUTPUT = theme.RESULT.any_size(84)
 
 
@@ -55,7 +55,11 @@ class Front:
         rows, rule = _rows(port), port.rule
         assert rule is not None
         values = np.reshape(np.array(self.spec.examples[0][0][port.name], object), rows.shape).tolist()
-        look = replace(theme.INPUT, rounds_to_fit=True) if rows.shape[1] <= _MOST_IN_FULL_SIZE else _PIXEL
+        look = (
+            replace(theme.INPUT, rounds_to_fit=True)
+            if rows.shape[1] <= _MOST_IN_FULL_SIZE or self.spec.is_table
+            else _PIXEL
+        )
         if self.spec.is_table:
             return self.book.gappy_input(port.name, values, NumberOrNothing(rule.low, rule.high), _("Input"), look)
         return self._adopted(port.name, rows.grid(), values, rule, look)
@@ -70,7 +74,7 @@ class Front:
         typed = [tensor(each) for each in self.typed]
         width, outputs = (sum(each.shape[1] for each in tensors) for tensors in (typed, raw))
         filled, found = (per_cell(COUNT, *map(whole_lines, each)).kept(theme.INDEX) for each in (typed, raw))
-        self._counts = Grid.table((_("Cells\nfilled"), filled.column()), (_("Outputs"), found.column()))
+        self._counts = Panels(join([filled[:, None], found[:, None]]))
         is_full = filled.equals(width)[:, None]
         for port, cells in zip(self.spec.plan.inputs, typed, strict=True):
             example = np.array(self.spec.examples[0][0][port.name][: cells.shape[1]])
@@ -88,16 +92,12 @@ class Front:
         return self.book.name(ANSWER, Cells.column(map(largest, scores.grid().rows), theme.ANSWER))
 
     def usable_rows(self) -> list[Block]:
-        """For the top of the Layers sheet."""
+        """For the end of the Layers sheet."""
         if not self.spec.is_table:
             return []
-        text = Text(_("The inputs, with an example in the place of each row that is not filled"), theme.HEADING)
-        return [
-            text,
-            *(block for port in self.spec.plan.inputs for block in (Panels(port.cells), Gap())),
-            self._counts,
-            Gap(),
-        ]
+        inputs = Text(_("The inputs, with an example in the place of each row that is not filled"), theme.HEADING)
+        counts = Text(_("How many inputs and outputs each row has"), theme.HEADING)
+        return [inputs, _one_under_another([Panels(it.cells) for it in self.spec.plan.inputs]), counts, self._counts]
 
     def _port(self, kind: str, port: Port, cells: Cells, titles: Cells | None = None, *below: Cells) -> Block:
         """A table's rows stand level, under one line of heading and one of titles."""
@@ -132,6 +132,7 @@ class Front:
             sides = [Beside(*inputs), Beside(*outputs)]
         else:
             sides = [_one_under_another(inputs), _one_under_another(outputs)]
-        # Wide inputs come second, so that the answers are on the screen.
-        sides.sort(key=lambda side: sum(side.widths) > theme.SCREEN_PIXELS / 2)
+        # Both sides are to begin on the screen.
+        if sum(sum(side.widths) for side in sides) > theme.SCREEN_PIXELS:
+            sides.sort(key=lambda side: sum(side.widths))
         book.page(_("Model"), spec.title, summary, Beside(*sides))

@@ -46,9 +46,9 @@ def draw(spec: Compiled, book: LessonBook) -> None:
     links: list[tuple[Cell, Cell]] = []
     workings, weights = list[Block](), list[Block]()
 
-    def link(text: str, layer: Layer, parts: list[Part], sections: list[Block]) -> Cell:
+    def link(text: str | int, layer: Layer, parts: list[Part], sections: list[Block]) -> Cell:
         if not parts:
-            return Cell(text, theme.LABEL)
+            return Cell(text or None, theme.LABEL)
         links.append((Cell(text, theme.LINK), Cell(f"{numbers[layer]}. {' → '.join(layer.operations)}", _HEADING)))
         sections.append(_section(links[-1][1], parts))
         return links[-1][0]
@@ -64,7 +64,7 @@ def draw(spec: Compiled, book: LessonBook) -> None:
                 shape_text(layer.parts[-1].cells.shape) if layer.parts else "",
                 ", ".join(dict.fromkeys(sources)),
                 Cell(sum(part.cells.size for part in layer.parts), _COUNT),
-                link(str(weight_count or ""), layer, layer.weights, weights),
+                link(weight_count, layer, layer.weights, weights),
             ]
         )
     front.draw()
@@ -72,7 +72,7 @@ def draw(spec: Compiled, book: LessonBook) -> None:
     book.page(_("Map"), _("The layers, from the inputs to the answers"), summary, _Map(rows, links))
     shading = _("Orange is above 0 and blue below. A tensor of several matrices has a block for each, numbered from 0.")
     for name, title, sections in (
-        (_("Layers"), _("What each layer calculates"), [*front.usable_rows(), *workings]),
+        (_("Layers"), _("What each layer calculates"), [*workings, *front.usable_rows()]),
         (_("Weights"), _("The trained weights"), weights),
     ):
         if sections:
