@@ -31,13 +31,13 @@ book.save("plain.xlsx")
 """
 
 
-def model_of(nodes, inputs, outputs, weights={}, opset=20) -> onnx.ModelProto:
+def model_of(nodes, inputs, outputs, weights=None, opset=20) -> onnx.ModelProto:
     """`inputs` has each one's shape, or its shape and kind."""
     ports = [
         helper.make_tensor_value_info(name, *((it[1], it[0]) if isinstance(it, tuple) else (TensorProto.FLOAT, it)))
         for name, it in inputs.items()
     ]
-    arrays = {name: np.asarray(values) for name, values in weights.items()}
+    arrays = {name: np.asarray(values) for name, values in (weights or {}).items()}
     constants = [
         onnx.numpy_helper.from_array(it.astype(np.float32) if it.dtype.kind == "f" else it, name)
         for name, it in arrays.items()

@@ -41,7 +41,7 @@ def _written(plan: Plan, keys: dict[str, Any], label: str, path: Path) -> Built:
     try:
         return write_verified(Spec(COMPILED, validated(Compiled, keys, label).following(plan), None, None), path)
     except FormulaTooLong as error:
-        raise InputError(f"{label}: a formula is too long. {error} Split that step into several.") from error
+        raise InputError(f"{label}: one of its layers needs too long a formula. {error}") from error
 
 
 @collector_paused()

@@ -1,7 +1,6 @@
 """From a Python function of tensors to a plan, with examples from the tensors' NumPy meaning."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +14,15 @@ from excel_nn.sheet.formula import stored_number
 from excel_nn.teaching.lesson import TOLERANCE
 from excel_nn.tensor import Tensor, evaluated, gradients
 from excel_nn.tensor.core import in_order
+from excel_nn.tensor.reductions import MatrixProduct, Max, Sum
 from excel_nn.tensor.sources import InCells
 from excel_nn.xlsx.limits import is_legal_name
 
 Function = Callable[..., Mapping[str, Tensor]]
 _NUMBER = Rule(-1e15, 1e15)
 _EXAMPLES, _NUDGE = 3, 1e-6
+# So many references, and a formula gets a cell.
+_LONGEST = 6
 _TAKEN = ("inputs_ok", "input_problem", "self_check", "self_check_code")
 
 
@@ -45,33 +47,53 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
     return np.asarray(np.vectorize(stored_number, [np.float64])(array))
 
 
-def _in_cells(plan: Plan, steps: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The same calculation, in which each step, and whatever else was kept, is read from its cells."""
-    names = {step: name for name, step in steps.items()}
-    made = {port.cells: port.cells for port in plan.inputs}
-    origins = {port.cells: [Layer(port.name)] for port in plan.inputs}
-    for node in in_order(steps.values(), made.__contains__):
-        inputs, is_kept = [made[each] for each in node.inputs], isinstance(node.operation, InCells)
-        if is_kept and not inputs:
-            raise InputError("it uses cells of its own. Give them as inputs.")
-        made[node] = inputs[0] if is_kept else Tensor(node.operation, *inputs)
-        origins[node] = [layer for each in node.inputs for layer in dict.fromkeys(origins[each])]
-        if node in names or is_kept:
-            plan.current = Layer(names.get(node, ""), [names.get(node, "…")], origins[node])
-            made[node], origins[node] = plan.keep(made[node]), [plan.current]
-    return {name: made[step] for name, step in steps.items()}
+class _Keeper:
+    """Copies calculations so that each named step, and whatever would make a formula long, is read from cells."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._made = {port.cells: port.cells for port in plan.inputs}
+        self._origins = {port.cells: Layer(port.name) for port in plan.inputs}
+        self._lengths: dict[Tensor, int] = {}
+
+    def in_cells(self, steps: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        found = {}
+        for name, step in steps.items():
+            self._plan.current = layer = Layer("", [name])
+            for node in in_order([step], self._made.__contains__):
+                self._made[node] = self._copied(node)
+            found[name] = self._made[step] = self._plan.keep(self._made[step])
+            read = (each for node in in_order([found[name]], self._origins.__contains__) for each in node.inputs)
+            layer.sources = [self._origins[each] for each in read if each in self._origins]
+            self._origins |= {part.cells: layer for part in layer.parts}
+        # Gradients go on from the copies.
+        self._made |= {each: each for each in in_order(found.values())}
+        return found
+
+    def _copied(self, node: Tensor) -> Tensor:
+        plan, operation, inputs = self._plan, node.operation, [self._made[each] for each in node.inputs]
+        if isinstance(operation, InCells):
+            if not inputs:
+                raise InputError("it uses cells of its own. Give them as inputs.")
+            return plan.keep(inputs[0])
+        length = sum(1 if plan.has_cells(each) else self._lengths.get(each, _LONGEST) for each in inputs)
+        if isinstance(operation, MatrixProduct):
+            copy, length = plan.product(inputs[0], inputs[1].T), _LONGEST // 2
+        elif isinstance(operation, Sum | Max):
+            copy, length = Tensor(operation, plan.lined(inputs[0])), 1
+        else:
+            copy = Tensor(operation, *inputs)
+        self._lengths[copy] = length
+        return plan.keep(copy) if length > _LONGEST and not plan.has_cells(copy) else copy
 
 
-def _add_gradients(plan: Plan, steps: dict[str, Tensor], sources: Mapping[str, Tensor]) -> None:
-    *earlier, (last, result) = steps.items()
-
-    def keep(name: str, gradient: Tensor) -> Tensor:
-        plan.current = Layer(name, [f"∂{last} / ∂{name}"], plan.layers[-1:])
-        return plan.keep(gradient)
-
-    keepers = {step: partial(keep, name) for name, step in earlier}
-    for name, gradient in zip(sources, gradients(result, [*sources.values()], keep=keepers), strict=True):
-        plan.output(f"gradient_{name}", f"∂{last} / ∂{name}", keep(name, gradient))
+def _add_gradients(plan: Plan, keeper: _Keeper, steps: dict[str, Tensor], sources: Mapping[str, Tensor]) -> None:
+    *earlier, last = steps
+    wanted = {name: steps[name] for name in reversed(earlier)} | dict(sources)
+    found = zip(wanted, gradients(steps[last], [*wanted.values()]), strict=True)
+    kept = keeper.in_cells({f"∂{last} / ∂{name}": gradient for name, gradient in found})
+    for name in sources:
+        plan.output(f"gradient_{name}", label := f"∂{last} / ∂{name}", kept[label])
 
 
 def _confirm_gradients(plan: Plan, sources: Sequence[Tensor], given: dict[Tensor, Floats]) -> None:
@@ -102,9 +124,10 @@ def traced(function: Function, inputs: Mapping[str, ArrayLike], wanted: Sequence
         raise InputError('it must take inputs, and return its steps by name, as in {"hidden": hidden, "y": y}.')
     *_earlier, last = steps
     _checked_names([*values, last, *(f"gradient_{name}" for name in wanted)])
-    kept = _in_cells(plan, steps)
+    kept = (keeper := _Keeper(plan)).in_cells(steps)
     plan.output(last, last, kept[last])
-    _add_gradients(plan, kept, {name: tensors[name] for name in wanted})
+    if wanted:
+        _add_gradients(plan, keeper, kept, {name: tensors[name] for name in wanted})
     luck, examples = np.random.default_rng(0), []
     for index in range(_EXAMPLES):
         # Nudged, so that no sum of round numbers lands on ReLU's corner, and not so far that a sign changes.

@@ -91,9 +91,12 @@ def _style(cell: Any, look: Look) -> None:
 
 
 def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
+    white = worksheet.column_dimensions["A"]
+    white.fill = _fill(WHITE)
     for column, pixels in enumerate([_MARGIN_PIXELS, *sheet.body.widths, _EMPTY_PIXELS], 1):
         dimension = worksheet.column_dimensions[column_letters(column)]
-        dimension.width, dimension.fill = round(pixels / _PIXELS_PER_CHARACTER, 2), _fill(WHITE)
+        # Setting a fill looks it up among all others, which is slow on a wide sheet.
+        dimension.width, dimension._style = round(pixels / _PIXELS_PER_CHARACTER, 2), white._style  # type: ignore[attr-defined]
     dimension.min, dimension.max = column, min(column + _EMPTY_COLUMNS, LAST_COLUMN)
     worksheet.sheet_format.defaultRowHeight = ROW_PIXELS * POINTS_PER_PIXEL
     worksheet.sheet_format.customHeight = True

@@ -1,6 +1,6 @@
 """Backpropagation, from the one rule that each operation has."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,16 +9,13 @@ from excel_nn.tensor.core import Tensor, Tensorial, in_order, tensor
 from excel_nn.tensor.operation import Shape
 from excel_nn.tensor.sources import InCells
 
-Keeper = Callable[[Tensor], Tensor]
-
 
 def gradients(
-    result: Tensor, sources: Sequence[Tensor], seed: Tensorial = 1.0, keep: Mapping[Tensor, Look | Keeper] = {}
+    result: Tensor, sources: Sequence[Tensor], seed: Tensorial = 1.0, keep: Mapping[Tensor, Look] = {}
 ) -> list[Tensor]:
     """How the sum of `seed` times `result` changes with each of the sources.
 
-    The gradient of a tensor in `keep` gets cells of its own, in that look or by that function, which
-    the gradients further back then read.
+    The gradient of a tensor in `keep` gets cells of its own, which the gradients further back then read.
     """
     order, needed = in_order([result]), set(sources)
     for node in order:
@@ -29,8 +26,7 @@ def gradients(
     found = {result: tensor(seed).broadcast_to(result.shape)}
     for node in (each for each in reversed(order) if each in found):
         if node in keep:
-            how = keep[node]
-            found[node] = found[node].kept(how) if isinstance(how, Look) else how(found[node])
+            found[node] = found[node].kept(keep[node])
         if not needed.isdisjoint(node.inputs):
             parts = node.operation.gradients(found[node], in_cells.get(node, node), *node.inputs)
             for source, part in zip(node.inputs, parts, strict=True):

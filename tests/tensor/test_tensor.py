@@ -134,7 +134,8 @@ def test_formulas_and_their_gradients_in_every_engine(name, engine):
 
 def test_the_programs_use_every_operation():
     def kinds(kind):
-        return {kind} if not kind.__subclasses__() else set().union(*map(kinds, kind.__subclasses__()))
+        own = [each for each in kind.__subclasses__() if each.__module__.startswith("excel_nn.tensor")]
+        return set().union(*map(kinds, own)) if own else {kind}
 
     inputs = [t.tensor(value).kept() for value in drawn(1)[0]]
     results = [program(OURS, *inputs) for program in PROGRAMS.values()]
