@@ -63,7 +63,7 @@ class _Reference:
         # Such a one is mostly a mask.
         return np.asarray(self._luck.random(shape) < (1 if is_positive else 0.8), np.float64)
 
-    def examples(self, shapes: Sequence[tuple[int, ...]]) -> list[tuple[list[Array], list[Array]]]:
+    def examples(self, shapes: Sequence[tuple[int, ...]], count: int) -> list[tuple[list[Array], list[Array]]]:
         """Some models take only positive numbers."""
         found = []
         for draw in range(_MOST_DRAWS):
@@ -72,7 +72,7 @@ class _Reference:
             outputs = self.outputs(values)
             if all(np.isfinite(each).all() for each in outputs):
                 found.append((values, outputs))
-            if len(found) == _EXAMPLES:
+            if len(found) == count:
                 return found
         raise InputError(
             "it gives infinite or undefined numbers on the inputs that were tried, which no cell can hold."
@@ -145,6 +145,6 @@ def _compiled(
         )
     examples = [
         _example(plan, *each, labels, _ROWS_FILLED if is_table and not index else None)
-        for index, each in enumerate(reference.examples(shapes))
+        for index, each in enumerate(reference.examples(shapes, _EXAMPLES - (is_table and shapes[0][0] > 1)))
     ]
     return plan, {"examples": examples, "tolerance": _TOLERANCE, "is_table": is_table, "labels": labels}
