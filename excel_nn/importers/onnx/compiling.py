@@ -10,6 +10,7 @@ from onnx.reference import ReferenceEvaluator
 
 from excel_nn.basics.errors import InputError
 from excel_nn.importers.onnx import reading
+from excel_nn.importers.onnx.corrections import CORRECTIONS
 from excel_nn.importers.onnx.graph import Graph, refuse_unsupported
 from excel_nn.importers.onnx.node import Array
 from excel_nn.importers.onnx.reading import Source
@@ -20,13 +21,16 @@ from excel_nn.teaching.lesson import MAX_FORMULAS
 # The reference works in single precision.
 _TOLERANCE = 1e-4
 _EXAMPLES, _ROWS_FILLED, _MOST_DRAWS = 3, 3, 12
+_SHARES_OF_ONES = (1, 0.7, 0.3, 0)
 
 
 def _numbered(name: str, index: int) -> str:
     return f"{name}_{index + 1}" if index else name
 
 
-def planned(model: onnx.ModelProto, inputs: list[Source], shapes: Sequence[tuple[int, ...]]) -> Plan:
+def planned(
+    model: onnx.ModelProto, inputs: list[Source], shapes: Sequence[tuple[int, ...]], is_table: bool = False
+) -> Plan:
     plan = Plan()
     if not all(map(math.prod, shapes)):
         raise InputError("an input with no elements is not supported.")
@@ -39,13 +43,16 @@ def planned(model: onnx.ModelProto, inputs: list[Source], shapes: Sequence[tuple
     whole = {each.name for each in inputs if each.kind not in (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE)}
     graph = Graph(model.graph, reading.opset_of(model), plan, tensors, whole)
     for index, port in enumerate(model.graph.output):
-        plan.output(_numbered("model_output", index), port.name, graph.result(port.name))
+        result = graph.result(port.name)
+        plan.output(
+            _numbered("model_output", index), port.name, result.reshape(shapes[0][0], -1) if is_table else result
+        )
     return plan
 
 
 class _Reference:
     def __init__(self, model: onnx.ModelProto, inputs: list[Source]) -> None:
-        self._evaluator, self._inputs = ReferenceEvaluator(model), inputs
+        self._evaluator, self._inputs = ReferenceEvaluator(model, new_ops=CORRECTIONS), inputs
         self._luck = np.random.default_rng(0)
 
     def outputs(self, values: Sequence[Array]) -> list[Array]:
@@ -54,21 +61,21 @@ class _Reference:
         with np.errstate(all="ignore"):
             return [np.asarray(each, np.float64) for each in self._evaluator.run(None, feeds)]
 
-    def _drawn(self, source: Source, shape: tuple[int, ...], is_positive: bool) -> Array:
+    def _drawn(self, source: Source, shape: tuple[int, ...], draw: int) -> Array:
         if not source.rule.whole:
+            is_positive = draw == 0 or draw >= _EXAMPLES
             values = self._luck.uniform(0.05, 1, shape) if is_positive else self._luck.normal(size=shape)
             return np.asarray(values.round(2))
         if source.rule.low == 0 and 1 < source.rule.high < 1e9:
             return np.asarray(self._luck.integers(int(source.rule.high), size=shape, endpoint=True), np.float64)
-        # Such a one is mostly a mask.
-        return np.asarray(self._luck.random(shape) < (1 if is_positive else 0.8), np.float64)
+        # Such a one is mostly a mask, in which 1 either keeps or hides. Hiding everything may give no number.
+        return np.asarray(self._luck.random(shape) < _SHARES_OF_ONES[draw % len(_SHARES_OF_ONES)], np.float64)
 
     def examples(self, shapes: Sequence[tuple[int, ...]], count: int) -> list[tuple[list[Array], list[Array]]]:
         """Some models take only positive numbers."""
         found = []
         for draw in range(_MOST_DRAWS):
-            is_positive = draw == 0 or draw >= _EXAMPLES
-            values = [self._drawn(each, shape, is_positive) for each, shape in zip(self._inputs, shapes, strict=True)]
+            values = [self._drawn(each, shape, draw) for each, shape in zip(self._inputs, shapes, strict=True)]
             outputs = self.outputs(values)
             if all(np.isfinite(each).all() for each in outputs):
                 found.append((values, outputs))
@@ -80,7 +87,7 @@ class _Reference:
 
     def takes_rows_apart(self, shapes: Sequence[tuple[int, ...]]) -> bool:
         """Whether each row of every output follows from that row of the inputs alone."""
-        values = [self._drawn(it, (3, *shape[1:]), True) for it, shape in zip(self._inputs, shapes, strict=True)]
+        values = [self._drawn(it, (3, *shape[1:]), 0) for it, shape in zip(self._inputs, shapes, strict=True)]
         try:
             pairs = zip(self.outputs(values), self.outputs([each[1:2] for each in values]), strict=True)
             return all(
@@ -95,7 +102,7 @@ def _example(plan: Plan, values: list[Array], outputs: list[Array], labels: list
     """With only so many rows filled."""
 
     def listed(array: Array, empty: str | None) -> list[Any]:
-        shown = np.ravel(array if filled is None else array[:filled]).tolist()
+        shown = np.ravel(array if filled is None else np.atleast_1d(array)[:filled]).tolist()
         return [*shown, *[empty] * (array.size - len(shown))]
 
     results = {port.name: listed(each, "") for port, each in zip(plan.outputs, outputs, strict=True)}
@@ -134,7 +141,7 @@ def _compiled(
     if is_table := bool(may_grow and reading.is_table(inputs) and reference.takes_rows_apart(shapes)):
         shapes = [(rows or reading.DEFAULT_ROWS, *shape[1:]) for shape in shapes]
         try:
-            plan = planned(model, inputs, shapes)
+            plan = planned(model, inputs, shapes, is_table=True)
         except TooLarge as error:
             raise InputError(f"{error} Ask for fewer than {shapes[0][0]} rows, with --rows.") from error
     elif rows and shapes[0][:1] != (rows,):

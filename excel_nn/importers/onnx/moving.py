@@ -6,7 +6,7 @@ import numpy as np
 
 from excel_nn.importers.onnx.node import Lowering, Node
 from excel_nn.lessons.compiled.plan import TooLarge
-from excel_nn.sheet.functions import IF, INDEX
+from excel_nn.sheet.functions import INDEX
 from excel_nn.teaching.lesson import MAX_FORMULAS
 from excel_nn.tensor import Tensor, join, per_cell, whole_lines
 
@@ -23,7 +23,7 @@ def refuse_to_swell(node: Node) -> None:
             raise TooLarge("elements in one tensor", MAX_ELEMENTS)
 
 
-def _moved(node: Node, data: Sequence[int]) -> list[Tensor]:
+def moved(node: Node, data: Sequence[int]) -> list[Tensor]:
     """`data` are the inputs whose elements it moves. The number 0 stands for an element that it makes 0."""
     inputs, parts, count = [], [], 1
     for index, value in enumerate(node.inputs):
@@ -45,20 +45,21 @@ def _moved(node: Node, data: Sequence[int]) -> list[Tensor]:
 
 
 def _moving(*data: int) -> Lowering:
-    return lambda node: _moved(node, data or range(len(node.inputs)))
+    return lambda node: moved(node, data or range(len(node.inputs)))
 
 
 def _gather(node: Node) -> Tensor | list[Tensor]:
     if not isinstance(indices := node.inputs[1], Tensor):
-        return _moved(node, [0])
+        return moved(node, [0])
     table = node.held(0)
     axis, rank = node.attribute("axis", 0) % len(table.shape), len(table.shape)
     lines = table.transpose(*(each for each in range(rank) if each != axis), axis)
     count = lines.shape[-1]
     if node.plan.width_of_lines(lines) not in (1, count):
         lines = node.plan.in_rows(lines)
-    # A typed index has been held to 0 or more. Others may count from the end.
-    numbers = indices + 1 if node.is_typed[1] else per_cell(lambda it: IF(it < 0, it + count + 1, it + 1), indices)
+    # A typed index has been held to 0 or more. Others may count from the end, and INDEX must not get 0, which it takes.
+    from_the_end = (indices < -count).where(-1, indices + count + 1)
+    numbers = indices + 1 if node.is_typed[1] else (indices < 0).where(from_the_end, indices + 1)
     before, after = table.shape[:axis], table.shape[axis + 1 :]
     ranges = whole_lines(lines).reshape(*before, *[1] * len(indices.shape), *after)
     return per_cell(INDEX, ranges, numbers.reshape(*indices.shape, *[1] * len(after)))
@@ -67,30 +68,23 @@ def _gather(node: Node) -> Tensor | list[Tensor]:
 def _pad(node: Node) -> list[Tensor]:
     if node.attribute("value", 0):
         raise node.refusal("with a value in an attribute. Export with opset 11 or later")
-    return _moved(node, [0, 2])
-
-
-def _resize(node: Node) -> list[Tensor]:
-    is_cropping = node.attribute("coordinate_transformation_mode") == "tf_crop_and_resize"
-    if node.attribute("mode", "nearest") != "nearest" or is_cropping:
-        raise node.refusal("other than to the nearest element")
-    return _moved(node, [0])
+    return moved(node, [0, 2])
 
 
 def _scatter(node: Node) -> list[Tensor]:
     if node.attribute("reduction", "none") != "none":
         raise node.refusal("with a reduction")
-    return _moved(node, [0, 2])
+    return moved(node, [0, 2])
 
 
 _OF_THE_FIRST = (
-    "DepthToSpace Expand Flatten GatherElements GatherND Reshape Slice SpaceToDepth Split Squeeze Tile Transpose "
-    "Trilu Unsqueeze"
+    "DepthToSpace Expand Flatten GatherElements GatherND Reshape ReverseSequence Slice SpaceToDepth Split Squeeze "
+    "Tile Transpose Trilu Unsqueeze"
 )
 OPERATORS: dict[str, Lowering] = dict.fromkeys(_OF_THE_FIRST.split(), _moving(0)) | {
     "Concat": _moving(),
     "Gather": _gather,
     "Pad": _pad,
-    "Resize": _resize,
+    "ScatterElements": _scatter,
     "ScatterND": _scatter,
 }

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from onnx.reference import ReferenceEvaluator
 
 from excel_nn.basics.errors import InputError
+from excel_nn.importers.onnx.corrections import CORRECTIONS
 from excel_nn.lessons.compiled.plan import Plan
 from excel_nn.tensor import Tensor
 
@@ -87,7 +88,8 @@ class Node:
         given, wanted = [
             [onnx.helper.make_empty_tensor_value_info(it) for it in side if it] for side in (feeds, proto.output)
         ]
-        evaluator = ReferenceEvaluator(onnx.helper.make_graph([proto], "node", given, wanted), opsets={"": self.opset})
+        graph = onnx.helper.make_graph([proto], "node", given, wanted)
+        evaluator = ReferenceEvaluator(graph, opsets={"": self.opset}, new_ops=CORRECTIONS)
         with np.errstate(all="ignore"):
             return [np.asarray(each) for each in evaluator.run(None, feeds)]
 

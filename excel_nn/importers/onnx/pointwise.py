@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from functools import reduce
 
+import numpy as np
 from onnx import TensorProto
 
 from excel_nn.importers.onnx.node import Lowering, Node
@@ -70,6 +71,16 @@ def _where(node: Node) -> Tensor:
     return (test if isinstance(test, Tensor) else tensor(node.numbers(0))).where(node.operand(1), node.operand(2))
 
 
+def _one_hot(node: Node) -> Tensor:
+    places = node.operand(0) if node.is_whole[0] else node.plan.keep(_truncated(node.operand(0)))
+    depth, (off, on) = int(node.constant(1).item()), node.numbers(2).tolist()
+    node.plan.spend(places.size * depth)
+    hot = (places < 0).where(places + depth, places)[..., None].equals(np.arange(float(depth))).where(on, off)
+    order = list(range(len(places.shape)))
+    order.insert(node.attribute("axis", -1) % len(hot.shape), -1)
+    return hot.transpose(*order)
+
+
 def _dropout(node: Node) -> Tensor:
     if node.constant(2, False) or node.wants(1):
         raise node.refusal("in training. Export the model after calling eval()")
@@ -107,6 +118,7 @@ FUSING: dict[str, Lowering] = {
     "Dropout": _dropout,
     "Equal": _of_all(lambda a, b: a.equals(b)),
     "Erf": _of_one(lambda x: 2 * per_cell(NORMSDIST, x * math.sqrt(2)) - 1),
+    "Erfc": _of_one(lambda x: 2 * per_cell(NORMSDIST, x * -math.sqrt(2))),
     "Exp": _of_one(exp),
     "Floor": _of_one(lambda x: per_cell(INT, x)),
     "Greater": _of_all(operator.gt),
@@ -143,6 +155,7 @@ OPERATORS: dict[str, Lowering] = FUSING | {
     "HardSwish": _of_one(lambda x: x * _between(x / 6 + 0.5, 0, 1)),
     "LeakyRelu": _bent(lambda x, node: x * node.attribute("alpha", 0.01)),
     "Mish": _of_one(lambda x: x * tanh(softplus(x))),
+    "OneHot": _one_hot,
     "PRelu": _bent(lambda x, node: x * node.operand(1)),
     "Selu": _selu,
     "Sign": _of_one(lambda x: (x > 0) - (x < 0)),

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
-from onnx import TensorProto, inliner
+from onnx import TensorProto, helper, inliner
 from onnx.checker import ValidationError
 
 from excel_nn.basics.errors import InputError
@@ -74,8 +75,23 @@ def simplified(model: onnx.ModelProto) -> onnx.ModelProto:
     copy = onnx.ModelProto()
     copy.CopyFrom(inliner.inline_local_functions(model) if model.functions else model)
     if any((node.domain, node.op_type) in _COMPOSITE for node in copy.graph.node):
-        return inliner.inline_selected_functions(onnx.shape_inference.infer_shapes(copy), _COMPOSITE, False, True)
+        copy = inliner.inline_selected_functions(onnx.shape_inference.infer_shapes(copy), _COMPOSITE, False, True)
+    _test_masks_for_nan(copy.graph, opset_of(copy))
     return copy
+
+
+def _test_masks_for_nan(graph: onnx.GraphProto, opset: int) -> None:
+    """PyTorch finds a wholly masked line by the NaN in its softmax. No cell holds one, so its scores are tested."""
+    softmaxes = {node.output[0]: node for node in graph.node if node.op_type == "Softmax" and opset >= 13}
+    for index, node in reversed(list(enumerate(graph.node))):
+        if node.op_type == "IsNaN" and (softmax := softmaxes.get(node.input[0])):
+            axes, largest, lowest = (f"{node.output[0]} {part}" for part in ("axes", "max", "lowest"))
+            axis = next((each.i for each in softmax.attribute if each.name == "axis"), -1)
+            graph.initializer.append(helper.make_tensor(axes, TensorProto.INT64, [1], [axis]))
+            graph.initializer.append(helper.make_tensor(lowest, TensorProto.FLOAT, [], [np.finfo(np.float32).min]))
+            node.CopyFrom(helper.make_node("Less", [largest, lowest], node.output, node.name))
+            inputs, attribute = ([softmax.input[0], axes], None) if opset >= 18 else (softmax.input, [axis])
+            graph.node.insert(index, helper.make_node("ReduceMax", inputs, [largest], node.name, axes=attribute))
 
 
 def sources(graph: onnx.GraphProto) -> list[Source]:
@@ -105,9 +121,10 @@ def sources(graph: onnx.GraphProto) -> list[Source]:
 
 def is_table(inputs: list[Source]) -> bool:
     """Whether it seems to take a row of measurements for each sample."""
-    return (
-        all(len(each.axes) == 2 and not each.rule.whole for each in inputs) and len({it.axes[0] for it in inputs}) == 1
-    )
+    if any(len(each.axes) != 2 or each.rule.whole for each in inputs):
+        return False
+    # Keras gives each input's free first axis a name of its own.
+    return len({"free" if isinstance(each.axes[0], str) else each.axes[0] for each in inputs}) == 1
 
 
 def shapes(inputs: list[Source], rows: int, sizes: Mapping[str, int]) -> list[tuple[int, ...]]:

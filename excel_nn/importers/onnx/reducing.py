@@ -86,6 +86,16 @@ def _place_of(extreme: Callable[..., object]) -> Lowering:
     return lowered
 
 
+def _running_sum(node: Node) -> Tensor:
+    cut = _Lines(node.held(0), [node.constant(1).item()])
+    way, sums = -1 if node.attribute("reverse") else 1, node.plan.table(cut.lines.shape)
+    terms, ordered = cut.lines[..., ::way], sums[..., ::way]
+    is_exclusive = node.attribute("exclusive")
+    node.plan.fill(ordered[..., 0], tensor(0) if is_exclusive else terms[..., 0])
+    node.plan.fill(ordered[..., 1:], ordered[..., :-1] + (terms[..., :-1] if is_exclusive else terms[..., 1:]))
+    return cut.back(sums)
+
+
 def _softmax(node: Node) -> Tensor:
     x, plan = node.held(0), node.plan
     axis = node.attribute("axis", -1 if node.opset >= 13 else 1) % len(x.shape)
@@ -147,6 +157,7 @@ OPERATORS: dict[str, Lowering] = {
     "ArgMax": _place_of(MAX),
     "ArgMin": _place_of(MIN),
     "BatchNormalization": _batch_norm,
+    "CumSum": _running_sum,
     "GlobalAveragePool": _reduction(_mean, _spatial),
     "GlobalMaxPool": _reduction(_largest, _spatial),
     "GroupNormalization": _group_norm,
