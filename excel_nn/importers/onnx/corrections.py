@@ -5,13 +5,27 @@ from typing import Any
 
 import numpy as np
 from onnx.reference.op_run import OpRun
-from onnx.reference.ops import op_average_pool, op_batch_normalization, op_conv_transpose, op_loop
+from onnx.reference.ops import op_average_pool, op_batch_normalization, op_conv_transpose, op_loop, op_max_pool
+
+
+def _with_pads(x: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """In the place of a pool's auto_pad, which it miscounts."""
+    if not given["auto_pad"].startswith("SAME"):
+        return given
+    strides, spans = (
+        np.array(given["strides"] or 1),
+        (np.array(given["kernel_shape"]) - 1) * (given["dilations"] or 1) + 1,
+    )
+    total = np.maximum(spans - 1 - (np.array(x.shape[2:]) - 1) % strides, 0)
+    before = (total + (given["auto_pad"] == "SAME_LOWER")) // 2
+    return given | {"auto_pad": "NOTSET", "pads": [*before, *(total - before)]}
 
 
 class AveragePool(op_average_pool.AveragePool_19):
     """With ceil_mode it shifts the windows, though only the last may hang over. It passes over NaN."""
 
     def _run(self, x: Any, **given: Any) -> Any:  # type: ignore[override]
+        given = _with_pads(x, given)
         (shifted,), rank = super()._run(x, **given), x.ndim - 2
         if not given["ceil_mode"]:
             return (shifted,)
@@ -61,4 +75,11 @@ class Loop(op_loop.Loop):
         return (*carried, *map(np.stack, zip(*steps, strict=True)))
 
 
-CORRECTIONS: list[type[OpRun]] = [AveragePool, BatchNormalization, ConvTranspose, Erfc, Loop]
+class MaxPool(op_max_pool.MaxPool):
+    """Its shortcut for a stride of 1 misplaces the padding."""
+
+    def _run(self, x: Any, **given: Any) -> Any:  # type: ignore[override]
+        return self._max_pool(x, **_with_pads(x, given))
+
+
+CORRECTIONS: list[type[OpRun]] = [AveragePool, BatchNormalization, ConvTranspose, Erfc, Loop, MaxPool]

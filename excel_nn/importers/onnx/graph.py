@@ -20,7 +20,9 @@ OPERATORS: dict[str, Lowering] = {
     for name, lowering in module.OPERATORS.items()
 }
 _FUSING = pointwise.FUSING.keys() | reducing.FUSING
-_MOST_FUSED, _MOST_STEPS = 4, 1000
+# In Keras a dense layer with its activation and batch normalisation is five operators.
+_MOST_FUSED = 5
+_MOST_STEPS = 1000
 _NEVER_FOLDED = ("Bernoulli", "If", "Loop", "Multinomial", "Random", "Scan", "Sequence", "SplitToSequence")
 _STANDARD = ("", "ai.onnx")
 

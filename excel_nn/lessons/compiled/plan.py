@@ -89,7 +89,7 @@ class Plan:
         self.formulas = self.weight_count = 0
         self._terms = 0.0
         self._fills: list[tuple[Tensor, Tensor]] = []
-        self._weights: dict[tuple[str, Shape, bytes], Tensor] = {}
+        self._weights: dict[tuple[Shape, bytes], Tensor] = {}
         self._places: dict[Tensor, Places | None] = {}
 
     def input(self, name: str, label: str, values: Floats, rule: Rule) -> Tensor:
@@ -121,7 +121,7 @@ class Plan:
     def weights(self, values: NDArray[Any], label: str) -> Tensor:
         """Layers that use the same weights, as the steps of a loop do, read the same cells."""
         values = values.astype(np.float64)
-        if (key := (label, values.shape, values.tobytes())) not in self._weights:
+        if (key := (values.shape, values.tobytes())) not in self._weights:
             self.weight_count += values.size
             if self.weight_count > MAX_WEIGHTS:
                 raise TooLarge("weights", MAX_WEIGHTS)
