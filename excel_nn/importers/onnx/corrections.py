@@ -1,5 +1,6 @@
 """Where ONNX's reference evaluator departs from the standard, these take its place. None shares code with a formula."""
 
+# mypy: allow-untyped-calls
 import math
 from typing import Any
 
@@ -39,7 +40,8 @@ class BatchNormalization(op_batch_normalization.BatchNormalization_14):
     """Before opset 14 it mixes in the statistics of the batch, as in training."""
 
     def _run(self, *inputs: Any, **given: Any) -> Any:
-        return super()._run(*inputs, epsilon=given["epsilon"], training_mode=0)
+        x, scale, shift, mean, variance = inputs
+        return super()._run(x, scale, shift, mean, variance, given["epsilon"], training_mode=0)
 
 
 class ConvTranspose(op_conv_transpose.ConvTranspose):

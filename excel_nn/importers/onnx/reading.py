@@ -26,6 +26,7 @@ _RULES = {
     TensorProto.BOOL: _YES_OR_NO,
 }
 _MOST_WHOLE_NUMBERS = 256
+_LOWEST = float(np.finfo(np.float32).min)
 _KEEP_VALUES = ("Cast", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze")
 # The standard defines these by other operators.
 _COMPOSITE = [("", "Attention"), ("", "RotaryEmbedding")]
@@ -88,7 +89,7 @@ def _test_masks_for_nan(graph: onnx.GraphProto, opset: int) -> None:
             axes, largest, lowest = (f"{node.output[0]} {part}" for part in ("axes", "max", "lowest"))
             axis = next((each.i for each in softmax.attribute if each.name == "axis"), -1)
             graph.initializer.append(helper.make_tensor(axes, TensorProto.INT64, [1], [axis]))
-            graph.initializer.append(helper.make_tensor(lowest, TensorProto.FLOAT, [], [np.finfo(np.float32).min]))
+            graph.initializer.append(helper.make_tensor(lowest, TensorProto.FLOAT, [], [_LOWEST]))
             node.CopyFrom(helper.make_node("Less", [largest, lowest], node.output, node.name))
             inputs, attribute = ([softmax.input[0], axes], None) if opset >= 18 else (softmax.input, [axis])
             graph.node.insert(index, helper.make_node("ReduceMax", inputs, [largest], node.name, axes=attribute))
