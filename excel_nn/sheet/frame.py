@@ -16,6 +16,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
@@ -28,7 +29,7 @@ from excel_nn.sheet.formula import Cells, Reference
 from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.rules import Anything, Choice, Options, Rule
 from excel_nn.sheet.theme import FONT, POINTS_PER_PIXEL, ROW_PIXELS, VEIL, WHITE, Look, Shading
-from excel_nn.xlsx import Package, seal
+from excel_nn.xlsx import Area, Package, seal
 from excel_nn.xlsx.area import column_letters
 from excel_nn.xlsx.limits import LAST_COLUMN
 from excel_nn.xlsx.package import MAIN
@@ -66,8 +67,8 @@ def frame(book: Book, canvases: list[Canvas], styles: Iterable[Look]) -> Package
             overlay = FormatRule("expression", dxf=_overlay(look, format_ids), formula=[condition])
             overlay.stopIfTrue = look == VEIL or None
             workbook[canvas.name].conditional_formatting.add(" ".join(area.address() for area in areas), overlay)
-        for cells, shading in canvas.shaded:
-            workbook[canvas.name].conditional_formatting.add(cells.area.address(), _colour_scale(shading))
+        for shaded, shading in canvas.shaded:
+            workbook[canvas.name].conditional_formatting.add(shaded.address(), _colour_scale(shaded, shading))
     if book.iterates:
         workbook.calculation.iterate = True
         workbook.calculation.iterateCount, workbook.calculation.iterateDelta = ITERATIONS, ITERATION_STEP
@@ -91,9 +92,12 @@ def _style(cell: Any, look: Look) -> None:
 
 
 def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
+    white = worksheet.column_dimensions["A"]
+    white.fill = _fill(WHITE)
     for column, pixels in enumerate([_MARGIN_PIXELS, *sheet.body.widths, _EMPTY_PIXELS], 1):
         dimension = worksheet.column_dimensions[column_letters(column)]
-        dimension.width, dimension.fill = round(pixels / _PIXELS_PER_CHARACTER, 2), _fill(WHITE)
+        # Setting a fill looks it up among all others, which is slow on a wide sheet.
+        dimension.width, dimension._style = round(pixels / _PIXELS_PER_CHARACTER, 2), white._style  # type: ignore[attr-defined]
     dimension.min, dimension.max = column, min(column + _EMPTY_COLUMNS, LAST_COLUMN)
     worksheet.sheet_format.defaultRowHeight = ROW_PIXELS * POINTS_PER_PIXEL
     worksheet.sheet_format.customHeight = True
@@ -102,6 +106,8 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
     for chart, area in canvas.charts:
         assert isinstance(chart, Chart)
         worksheet.add_chart(openpyxl_chart(chart, area))
+    for cell, goal in canvas.links:
+        worksheet[cell.area.address()].hyperlink = Hyperlink("", location=goal.area.absolute())
     if sheet.freeze_above is not None:
         worksheet.freeze_panes = f"A{sheet.freeze_above.area.top}"
     worksheet.sheet_state = "hidden" if sheet.hidden else "visible"
@@ -110,13 +116,14 @@ def _arrange(worksheet: Worksheet, sheet: Sheet, canvas: Canvas) -> None:
         fit_to_paper(worksheet, sheet, canvas)
 
 
-def _colour_scale(shading: Shading) -> FormatRule:
-    stops = [
-        (FormatObject("min"), shading.low),
-        (FormatObject("num", 0), shading.middle),
-        (FormatObject("max"), shading.high),
-    ]
-    scale = ColorScale([stop for stop, tint in stops if tint], [Color("FF" + tint) for _, tint in stops if tint])
+def _colour_scale(area: Area, shading: Shading) -> FormatRule:
+    stops = [(FormatObject("min"), shading.low), (FormatObject("max"), shading.high)]
+    if shading.middle:
+        # As far below 0 as above, so that the least of positive numbers does not get the tint of negative ones.
+        reach = f"MAX(MAX({area.address('$')}),-MIN({area.address('$')}),1E-99)"
+        ends = FormatObject("formula", "-" + reach), FormatObject("num", 0), FormatObject("formula", reach)
+        stops = list(zip(ends, (shading.low, shading.middle, shading.high), strict=True))
+    scale = ColorScale([stop for stop, _tint in stops], [Color("FF" + tint) for _stop, tint in stops])
     return FormatRule("colorScale", colorScale=scale)
 
 
