@@ -41,6 +41,9 @@ def _free_rows(entry: Given, rule: Anything, rng: Generator, junk: float) -> lis
         if isinstance(guide, Choice):
             names = list(guide.labels)
             choices: list[Any] = names + [f" {name.upper()}" for name in names] * bool(junk)
+        elif isinstance(guide, Anything):
+            # Nothing belongs here, and anything at all might hide the row's answer.
+            choices = [None]
         else:
             known = np.array([value for value in cells if isinstance(value, float | int)] or [1.0])
             choices = (rng.choice(known, len(cells)) * rng.uniform(0.7, 1.3, len(cells))).tolist()

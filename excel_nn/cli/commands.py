@@ -66,6 +66,10 @@ def build(
     data: Annotated[Path | None, Option(help="Your own table: CSV, TSV, xlsx, xls or ods.")] = None,
     target: Annotated[str | None, Option(metavar="COL", help="The column of classes, or y. Default: the last.")] = None,
     features: Annotated[str | None, Option(metavar="A,B", help="Or x. Default: all columns of measurements.")] = None,
+    categories: Annotated[str | None, Option(metavar="A,B", help="Columns whose numbers are codes.")] = None,
+    group: Annotated[
+        str | None, Option(metavar="COL", help="Such as a patient: its rows are held out together.")
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     decimal: Decimal = None,
@@ -79,6 +83,7 @@ def build(
     """Build workbooks, or rebuild earlier ones. Each is compared with NumPy before it is written."""
     keys = dict(assignments(settings)) | _given(data=data, target=target, features=features, lang=lang)
     keys |= _given(sheet=sheet, encoding=encoding, decimal=decimal, header=header, dates=dates)
+    keys |= _given(categories=categories, group=group)
     if clash := keys.keys() & {"sources", "output", "force"}:
         raise excel_nn.InputError(f"There is no key '{clash.pop()}' in any template. See excel-nn build --help.")
     with training_bar("loss") as bar, reporting_to(bar):

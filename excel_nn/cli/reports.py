@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from typer import echo
 
 from excel_nn.basics.errors import printable
+from excel_nn.cli.score_reports import score_lines
 
 if TYPE_CHECKING:
     from excel_nn import Built, Checked
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 FINE, CHECK_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _MOST_LISTED = 20
+_TOLD_IN_WORDS = ("advice", "scores", "held_out_", "baseline_", "leave_one_out_")
 
 
 def show_json(document: object) -> None:
@@ -47,18 +49,14 @@ def show_built(built: list[Built], as_json: bool) -> None:
             _show_selection(each.data)
         for lost in each.not_carried:
             echo(printable(f"  Not carried over: {lost}"))
-        figures = {name: value for name, value in each.findings.items() if name != "advice"}
+        scores = each.findings.get("scores")
+        figures = {name: value for name, value in each.findings.items() if not name.startswith(_TOLD_IN_WORDS)}
         for name, value in figures.items():
-            label = (
-                name.replace("leave_one_out", "leave-one-out")
-                .replace("_", " ")
-                .capitalize()
-                .replace("Rmse", "RMSE")
-                .replace("rmse", "RMSE")
-                .replace("Held out", "Held-out")
-            )
+            label = name.replace("_", " ").capitalize().replace("Rmse", "RMSE").replace("rmse", "RMSE")
             shown = "did not converge" if value is None else f"{value:.1%}" if "accuracy" in name else f"{value:g}"
             echo(f"  {label}: {shown}")
+        for line in score_lines(scores, each.data) if scores else ():
+            echo(f"  {line}")
         for advice in each.findings.get("advice", ()):
             echo(f"  {advice}")
 

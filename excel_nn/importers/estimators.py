@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from excel_nn.basics.errors import InputError
-from excel_nn.lessons.network.training import as_label
+from excel_nn.lessons.network.task import as_label
 from excel_nn.reference import Floats
 
 _MODELS = ("MLPClassifier", "MLPRegressor", "LogisticRegression")

@@ -19,6 +19,7 @@ from excel_nn.teaching.lesson import FromTable, Lesson, Practised
 from excel_nn.teaching.record import Record
 
 AUTO = "auto"
+_OF_SOME_TEMPLATES = ("group", "categories")
 _BACKSLASH_HINT = "Write a Windows path in single quotes, as in 'data\\table.csv', or with / for each \\."
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -35,11 +36,14 @@ class DataKeys(BaseModel):
     header: bool | None = None
     dates: Literal["auto", "day-first", "month-first"] = "auto"
     encoding: str = ""
+    group: str | int = ""
+    categories: list[str | int] | str | int = []
 
     @collector_paused()
     def read(self, kind: type[Lesson]) -> FromTable:
         assert kind.limits
-        hints = Hints(str(self.sheet), self.decimal, self.header, self.dates, self.encoding)
+        codes = list(map(str, self.categories)) if isinstance(self.categories, list) else str(self.categories)
+        hints = Hints(str(self.sheet), self.decimal, self.header, self.dates, self.encoding, str(self.group), codes)
         limits = Limits(kind.limits.rows, advice=kind.limits.advice) if self.features else kind.limits
         table = read_table(origin_of(self.data), limits, hints)
         features = table.split_names(self.features) if isinstance(self.features, str) else self.features
@@ -80,7 +84,8 @@ class Source:
 
     def known_keys(self) -> list[str]:
         kind = lesson_type(self.template)
-        return [*kind.model_fields, *(DataKeys.model_fields if kind.limits else ())]
+        of_tables = [key for key in DataKeys.model_fields if key not in _OF_SOME_TEMPLATES or key in kind.table_keys]
+        return [*kind.model_fields, *(of_tables if kind.limits else ())]
 
     def settle(self, settings: Mapping[str, Any]) -> Spec:
         """Settings win over the user's file, which wins over the template's."""

@@ -1,6 +1,7 @@
 """Training a network on a table in Python, by any of the three families."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal
 
@@ -10,6 +11,7 @@ from excel_nn.basics.progress import report, reporting_to
 from excel_nn.reference import Floats
 from excel_nn.reference.activations import softmax
 from excel_nn.reference.multilayer import Architecture, cross_entropy, squared_error
+from excel_nn.reference.splitting import Rows
 from excel_nn.reference.trainers import Breeding, Luck, breed, search_randomly
 
 Trainer = Literal["gradient", "stochastic", "genetic"]
@@ -104,19 +106,21 @@ def _error(network: Architecture, weights: Floats, inputs: Floats, targets: Floa
     return float(np.mean(((sums if sums.shape[1] == 1 else softmax(sums)) - targets) ** 2))
 
 
-def _lighter_decay(network: Architecture, inputs: Floats, targets: Floats, seed: int, steps: int) -> int:
+def _lighter_decay(network: Architecture, inputs: Floats, targets: Floats, rows: Rows, seed: int, steps: int) -> int:
     """How many times to lighten the decay: for as long as that predicts better on rows left out in turn."""
-    order = np.random.default_rng(seed).permutation(len(inputs))
-    is_taken = order < _MOST_ROWS_TO_CHOOSE_DECAY
-    inputs, targets, parts = inputs[is_taken], targets[is_taken], order[is_taken] % 4
-    left_out = [parts == part for part in range(4 if len(inputs) < _FEW_ROWS else 1)]
+    rng = np.random.default_rng(seed)
+    is_taken = rng.permutation(len(inputs)) < _MOST_ROWS_TO_CHOOSE_DECAY
+    inputs, targets = inputs[is_taken], targets[is_taken]
+    left_out = list(rows.among(is_taken).splits(0.25, 1, rng))[: 4 if len(inputs) < _FEW_ROWS else 1]
+    if not left_out:
+        return 0
     errors: list[float] = []
     for rung in range(_RUNGS):
         each = []
-        for rows in left_out:
-            objective = _Objective(network, inputs[~rows], targets[~rows], _LIGHTENING**rung)
+        for held in left_out:
+            objective = _Objective(network, inputs[~held], targets[~held], _LIGHTENING**rung)
             weights = _by_gradient(objective, np.random.default_rng(seed), steps + steps * rung // 2)
-            each.append(_error(network, weights, inputs[rows], targets[rows]))
+            each.append(_error(network, weights, inputs[held], targets[held]))
         errors.append(float(np.mean(each)))
         # While the decay holds every weight at zero, all rungs score alike, and the search must go on.
         has_moved = (
@@ -127,29 +131,36 @@ def _lighter_decay(network: Architecture, inputs: Floats, targets: Floats, seed:
     return next(rung for rung, error in enumerate(errors) if _WORTHWHILE * error <= min(errors))
 
 
-def learn(
-    network: Architecture, inputs: Floats, targets: Floats, trainer: Trainer, seed: int, steps: int, decay: float | None
-) -> Floats:
+@dataclass(frozen=True)
+class Recipe:
+    """With no `decay`, the usual one is lightened if it leaves much unexplained and a lighter one does better."""
+
+    trainer: Trainer
+    seed: int
+    steps: int
+    decay: float | None
+
+
+def learn(network: Architecture, inputs: Floats, targets: Floats, rows: Rows, recipe: Recipe) -> tuple[Floats, Recipe]:
     """Inputs are standardised. Targets have a 1 in their class's column, or are one standardised column.
 
-    With no `decay` given, the usual one is lightened if it leaves much unexplained and a lighter one does better.
+    The recipe comes back with its decay settled.
     """
-    rng = np.random.default_rng(seed)
-    if trainer != "gradient":
+    rng, steps = np.random.default_rng(recipe.seed), recipe.steps
+    if recipe.trainer != "gradient":
         if len(inputs) > _MOST_ROWS_WITHOUT_GRADIENT:
-            rows = rng.choice(len(inputs), _MOST_ROWS_WITHOUT_GRADIENT, replace=False)
-            inputs, targets = inputs[rows], targets[rows]
+            taken = rng.choice(len(inputs), _MOST_ROWS_WITHOUT_GRADIENT, replace=False)
+            inputs, targets = inputs[taken], targets[taken]
         # A blind search has few weights and overfits little.
-        return _TRAINERS[trainer](
-            _Objective(network, inputs, targets, _LIGHTENING**3 if decay is None else decay), rng, steps
-        )
-    objective = _Objective(network, inputs, targets, 1 if decay is None else decay)
+        objective = _Objective(network, inputs, targets, _LIGHTENING**3 if recipe.decay is None else recipe.decay)
+        return _TRAINERS[recipe.trainer](objective, rng, steps), recipe
+    objective = _Objective(network, inputs, targets, 1 if recipe.decay is None else recipe.decay)
     weights = _by_gradient(objective, rng, steps)
-    unexplained = _error(network, weights, inputs, targets) / targets.var(axis=0).mean()
-    if decay is None and unexplained > (0.01 if objective.is_regression else 0.15):
-        with reporting_to(None):
-            rung = _lighter_decay(network, inputs, targets, seed, steps)
-        if rung:
-            objective = _Objective(network, inputs, targets, _LIGHTENING**rung)
-            weights = _by_gradient(objective, np.random.default_rng(seed), steps + steps * rung // 2)
-    return weights
+    if recipe.decay is not None:
+        return weights, recipe
+    enough = (0.01 if objective.is_regression else 0.15) * targets.var(axis=0).mean()
+    with reporting_to(None):
+        is_good = _error(network, weights, inputs, targets) <= enough
+        rung = 0 if is_good else _lighter_decay(network, inputs, targets, rows, recipe.seed, steps)
+    settled = replace(recipe, steps=steps + steps * rung // 2, decay=_LIGHTENING**rung)
+    return learn(network, inputs, targets, rows, settled) if rung else (weights, settled)

@@ -132,6 +132,8 @@ def _validation(cells: Reference, rule: Rule | Choice) -> DataValidation:
         return DataValidation(
             "list", rule.name, showErrorMessage=True, allowBlank=True, error=error, sqref=cells.area.address()
         )
+    if isinstance(rule, Anything):
+        return DataValidation(allowBlank=True, sqref=cells.area.address())
     if rule.whole and rule.high - rule.low < _LONGEST_DROP_DOWN:
         choices = ",".join(
             rule.words if isinstance(rule, Options) else map(str, range(int(rule.low), int(rule.high) + 1))

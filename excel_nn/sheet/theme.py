@@ -76,8 +76,8 @@ class Look:
     def formatted_like(self, other: "Look") -> "Look":
         return self if self.format == other.format else replace(self, format=other.format, width=other.width)
 
-    def percent(self) -> "Look":
-        return replace(self, format="0.0%")
+    def percent(self, digits: int = 1) -> "Look":
+        return replace(self, format=f"{0:.{digits}f}%")
 
     def for_words(self) -> "Look":
         return replace(self, words=True)

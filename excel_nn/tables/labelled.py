@@ -4,12 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from excel_nn.basics.errors import InputError
-from excel_nn.tables.numbers import is_blank, mostly_numbers
-from excel_nn.tables.selection import Label, Selection, unfit
+from excel_nn.tables.numbers import is_blank, mostly_numbers, readings, sampled
+from excel_nn.tables.restating import restates
+from excel_nn.tables.selection import GROUPING, ID_NAME, IDENTIFIER, NUMBERING_NAME, RESTATES, Label, Selection, unfit
 from excel_nn.tables.sources import entry_text
 from excel_nn.tables.table import Column, Table
+from excel_nn.tables.ties import Ties
 
 # A longer run of 1, 2, 3 ... is a row number whatever it is called.
 _LONGEST_REAL_COUNT = 20
@@ -20,6 +23,7 @@ class Labelled:
     samples: list[list[float]]
     labels: list[Label]
     selection: Selection
+    ties: Ties
 
 
 def distinct_labels(labels: Iterable[Label]) -> list[Label]:
@@ -37,12 +41,28 @@ def choose_columns(
         raise InputError(f"{table.path}: '{goal.name}' is both a feature and the target. Set --target.")
     others = [column for column in table.columns if column is not goal]
     reasons = {} if named else {column: why for column in others if (why := passed_over(column, column is others[0]))}
+    if table.hints.group and (group := table.column(table.hints.group)) not in named:
+        if group is goal:
+            raise InputError(f"{table.path}: '{goal.name}' is both the group and the target. Set --target.")
+        reasons[group] = GROUPING
     if not (chosen := named or [column for column in others if column not in reasons]):
         raise InputError(
             f"{table.path}: there is no column of measurements beside the target '{goal.name}'. "
             "Name the columns with --target and --features."
         )
     return goal, chosen, reasons
+
+
+def restatements(columns: dict[Column, list[Any]], goal: Column, targets: list[Any], ties: Ties) -> dict[Column, str]:
+    """The columns that restate the target; but none if that leaves nothing to learn from."""
+    # A total that only grows does rise with the year, which is known beforehand all the same.
+    clock = ties.chronology and ties.chronology.column
+    found = {
+        column: RESTATES
+        for column, values in columns.items()
+        if column is not clock and restates(values, targets, goal.name.casefold() in column.name.casefold())
+    }
+    return found if len(found) < len(columns) else {}
 
 
 def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> Labelled:
@@ -53,7 +73,7 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
         for row, is_missing in enumerate(missing_labels(classes))
         if not is_missing and not any(column.gaps[row] for column in chosen)
     ]
-    samples = [list(row) for row in zip(*(table.numbers(column, complete) for column in chosen), strict=True)]
+    values = {column: table.numbers(column, complete) for column in chosen}
     labels = labels_of([entry_text(classes.entries[row]) for row in complete])
     found = distinct_labels(labels)
     # Values that seldom repeat are measurements or names. A small table may still insist.
@@ -62,7 +82,13 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
             f"{table.path}: column '{classes.name}' has {len(found)} different value(s) in {len(labels)} complete "
             "row(s), so it does not sort them into classes. Name the column of classes with --target."
         )
-    return Labelled(samples, labels, Selection.of(table, complete, classes, chosen, reasons, found))
+    ties = Ties.of(table, complete, classes, labels)
+    if not features:
+        # Classes that are numbered are no quantity.
+        reasons |= restatements(values, classes, list(map(str, labels)), ties)
+    chosen = [column for column in chosen if column not in reasons]
+    samples = [list(row) for row in zip(*(values[column] for column in chosen), strict=True)]
+    return Labelled(samples, labels, Selection.of(table, complete, classes, chosen, reasons, found, ties.time), ties)
 
 
 def missing_labels(column: Column) -> list[bool]:
@@ -83,7 +109,27 @@ def _last_in_use(columns: list[Column]) -> Column:
 
 
 def no_feature(column: Column, is_first: bool) -> str:
-    return unfit(column, is_first and (len(column.entries) > _LONGEST_REAL_COUNT or not column.has_header))
+    why = unfit(column, is_first and (len(column.entries) > _LONGEST_REAL_COUNT or not column.has_header))
+    return why or (IDENTIFIER if ID_NAME.fullmatch(column.name) or _holds_references(column) else "")
+
+
+def mixes_codes_with_numbers(column: Column) -> bool:
+    """As 24836 and B-5 do, or 3 and 4+. A slip such as 12O0 is rarer, and a quantity has fractions or signs."""
+    if column.plain:
+        return False
+    texts = [entry_text(entry) for entry in sampled(column.present)]
+    codes = [text for text in texts if not readings(text)]
+    is_whole = all(text.isdigit() for text in texts if readings(text))
+    if NUMBERING_NAME.fullmatch(column.name):
+        return is_whole and bool(codes)
+    return is_whole and sum(bool(re.search(r"\d", text)) for text in codes) >= max(2, len(texts) / 20)
+
+
+def _holds_references(column: Column) -> bool:
+    if not mixes_codes_with_numbers(column):
+        return False
+    codes = [entry for entry in sampled(column.present) if not readings(entry)]
+    return 2 * len(set(column.present)) > len(column.present) and 2 * len(set(codes)) > len(codes)
 
 
 def labels_of(texts: list[str]) -> list[Label]:

@@ -22,10 +22,11 @@ class Limits:
     numbers: int = MAX_CELLS
     advice: str = "Use fewer rows."
 
-    def refuse_more(self, label: object, rows: int, cells: int = 0) -> None:
-        if rows > self.rows + ROOM_FOR_TITLES:
+    def refuse_more(self, label: object, rows: int, cells: int = 0, room: int = ROOM_FOR_TITLES) -> None:
+        """Until the table has been found in its file, some `room` is left for what stands around it."""
+        if rows > self.rows + room:
             raise InputError(f"{label}: the table is too long. The limit is {self.rows:,} rows. {self.advice}")
-        if cells > MAX_CELLS + ROOM_FOR_TITLES:
+        if cells > MAX_CELLS + room:
             raise InputError(f"{label}: the table has over {MAX_CELLS:,} cells, the limit. Delete rows or columns.")
 
     def refuse_long_text(self, label: object, content: bytes) -> None:

@@ -11,7 +11,8 @@ from excel_nn.tables.sources import Entry
 
 _BLANK = {"", "na", "n/a", "nan", "null", "?", "н/д", "#n/a", "#н/д"}
 _NO_NUMBER = {"-", "--", "–", "—", ".", "..", "...", "none", "nil", "missing", "n.a.", "нет", "нет данных", "жоқ"}
-_TRUTHS = {"false": 0.0, "true": 1.0, "ложь": 0.0, "истина": 1.0}
+GAP_WORDS = sorted(_BLANK | _NO_NUMBER)
+TRUTHS = {"false": 0.0, "true": 1.0, "ложь": 0.0, "истина": 1.0}
 _SHEET_ERROR = re.compile(r"#[\w/]+[!?]")
 _BARE = re.compile(r"[-+0-9.,eE\n]*")
 _ENOUGH_TO_JUDGE = 2000
@@ -46,8 +47,8 @@ def readings(entry: Entry) -> dict[str, float]:
     """The cell's value under each decimal mark with which it is a number."""
     if not isinstance(entry, str):
         return dict.fromkeys(_PATTERNS, entry)
-    if entry.casefold() in _TRUTHS:
-        return dict.fromkeys(_PATTERNS, _TRUTHS[entry.casefold()])
+    if entry.casefold() in TRUTHS:
+        return dict.fromkeys(_PATTERNS, TRUTHS[entry.casefold()])
     text = _CURRENCY.sub("", entry.lstrip("'").replace("−", "-").replace("–", "-"))
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]

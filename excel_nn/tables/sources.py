@@ -5,9 +5,10 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -30,11 +31,15 @@ _INVISIBLE = re.compile(r"[\x00-\x1f\x7f\u200b\u200e\u200f\u2060\ufeff\ufffe\uff
 
 @dataclass
 class Source:
-    """The rows that are not blank, each with its number in the file."""
+    """The rows that are not blank, each with its number in the file.
+
+    `percents` gives the row and column of each cell that is formatted as a percentage.
+    """
 
     lines: list[Line]
     separator: str = ""
     sheet: str = ""
+    percents: Callable[[], set[tuple[int, int]]] = set
 
     @property
     def unit(self) -> str:
@@ -74,10 +79,11 @@ def _sources(origin: Origin, limits: Limits, sheet: str, encoding: str, is_list:
         limits.refuse_long_text(origin, content)
         yield _delimited(origin, decoded(content, origin, encoding), limits, is_list)
         return
-    from excel_nn.tables.spreadsheets import sheets_of
+    from excel_nn.tables.spreadsheets import percent_cells, sheets_of
 
     for name, rows in sheets_of(origin, content, sheet, limits):
-        yield Source(_lines(origin, enumerate(rows, 1), limits), sheet=name)
+        percents = cache(partial(percent_cells, content, name))
+        yield Source(_lines(origin, enumerate(rows, 1), limits), sheet=name, percents=percents)
 
 
 def _lines(origin: Origin, rows: Iterable[tuple[int, list[Any]]], limits: Limits) -> list[Line]:

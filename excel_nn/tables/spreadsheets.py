@@ -13,6 +13,7 @@ from excel_nn.tables.limits import Limits
 from excel_nn.xlsx import Package
 from excel_nn.xlsx.opendocument import merged_areas
 from excel_nn.xlsx.package import unpack
+from excel_nn.xlsx.styles import cells_styled
 
 _LARGEST_RECTANGLE = 20_000_000
 _FAR_CELL = "it has a cell very far below or to the right of the rest. Delete that, or copy the table to a new sheet."
@@ -20,7 +21,7 @@ _FAR_CELL = "it has a cell very far below or to the right of the rest. Delete th
 
 def sheets_of(path: Path, content: bytes, wanted: str, limits: Limits) -> Iterator[tuple[str, list[list[Any]]]]:
     """The one that is wanted, or else each visible one."""
-    parts = unpack(content, str(path)) if zipfile.is_zipfile(io.BytesIO(content)) else {}
+    parts = _parts(content, str(path))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -43,8 +44,24 @@ def sheets_of(path: Path, content: bytes, wanted: str, limits: Limits) -> Iterat
         raise InputError(f"{path}: {cause}") from error
 
 
+def _is_xlsx(parts: dict[str, bytes]) -> bool:
+    return b"schemas.openxmlformats.org/spreadsheetml" in parts.get("xl/workbook.xml", b"")
+
+
+def _parts(content: bytes, label: str) -> dict[str, bytes]:
+    return unpack(content, label) if zipfile.is_zipfile(io.BytesIO(content)) else {}
+
+
+def percent_cells(content: bytes, sheet: str) -> set[tuple[int, int]]:
+    """calamine gives no formats, so only those of an xlsx file are known."""
+    if not _is_xlsx(parts := _parts(content, "workbook")):
+        return set()
+    styled = cells_styled(Package(parts, "workbook"), lambda style: style.number_format.endswith("%"))
+    return {(cell.top, cell.left) for cell, _ in styled if cell.sheet == sheet}
+
+
 def _rows_ending_in_a_value(parts: dict[str, bytes], sheet: str) -> int:
-    if b"schemas.openxmlformats.org/spreadsheetml" not in parts.get("xl/workbook.xml", b""):
+    if not _is_xlsx(parts):
         return 0
     content = parts.get(Package(parts, "workbook").sheets.get(sheet, ""), b"")
     return content.count(b"</v></c></row>") - content.count(b"<v></v></c></row>")

@@ -29,13 +29,18 @@ _MARKS = {"point": ".", "comma": ","}
 
 @dataclass(frozen=True)
 class Hints:
-    """What the user has said about a file. `decimal` and `dates` settle only cells that could be read either way."""
+    """What the user has said about a file. `decimal` and `dates` settle only cells that could be read either way.
+
+    `group` names the column that ties rows together, and `categories` the columns whose numbers are only codes.
+    """
 
     sheet: str = ""
     decimal: str = "auto"
     header: bool | None = None
     dates: str = "auto"
     encoding: str = ""
+    group: str = ""
+    categories: Sequence[str] | str = ()
 
     def __post_init__(self) -> None:
         for key, known in (("decimal", ["auto", *_MARKS]), ("dates", ["auto", DAY_FIRST, MONTH_FIRST])):
@@ -45,9 +50,12 @@ class Hints:
 
 @dataclass(eq=False)
 class Column:
+    """`position` counts the file's columns from 1, empty ones too."""
+
     name: str
     entries: list[Entry]
     has_header: bool = True
+    position: int = 0
 
     @cached_property
     def gaps(self) -> list[bool]:
@@ -94,6 +102,10 @@ class Table:
             names.append(",".join(pieces[:count]).strip())
             del pieces[:count]
         return [name for name in names if name]
+
+    def shows_percent(self, column: Column) -> bool:
+        row = column.gaps.index(False)
+        return str(column.entries[row]).endswith("%") or (self.lines[row], column.position) in self.source.percents()
 
     def numbers(self, column: Column, rows: Sequence[int]) -> list[float]:
         if self.hints.decimal not in _MARKS:
@@ -188,11 +200,12 @@ def read_table(path: Origin, limits: Limits, hints: Hints) -> Table:
     )
     if not body:
         raise InputError(f"{path}: there are no rows under the header.")
+    limits.refuse_more(path, len(body), sum(width - row.count("") for _, row in body), room=0)
     numbers = [number for number, _ in body]
     if source.separator:
         _refuse_overlong_rows(path, source, start, set(numbers))
     columns = [
-        Column(entry_text(name) or f"column {index}", without_unit(entries), has_header and name != "")
+        Column(entry_text(name) or f"column {index}", without_unit(entries), has_header and name != "", index)
         for index, (name, *entries) in enumerate(zip_longest(header, *(row for _, row in body), fillvalue=""), 1)
         if name != "" or entries.count("") < len(entries)
     ]

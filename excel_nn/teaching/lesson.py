@@ -127,6 +127,8 @@ class Lesson(BaseModel):
     is_tool: ClassVar[bool] = False
     # Of a user's table; None if the lesson takes none.
     limits: ClassVar[Limits | None] = None
+    # Which of `group` and `categories` it takes with a table.
+    table_keys: ClassVar[tuple[str, ...]] = ()
     # Whether it gets the table of a `build` that names no template.
     takes_any_table: ClassVar[bool] = False
     lang: Language = "en"

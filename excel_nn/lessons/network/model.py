@@ -1,62 +1,21 @@
 """A trained network with all that it needs to read raw rows, and NumPy's predictions with it."""
 
-from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from excel_nn.reference import Floats
+from excel_nn.lessons.network.features import Feature, Number, coded
+from excel_nn.reference import Floats, Integers
+from excel_nn.reference.activations import softmax
 from excel_nn.reference.multilayer import Architecture
-from excel_nn.reference.scaling import standardised
-from excel_nn.sheet import Rule
-from excel_nn.teaching.lesson import RECTANGULAR, Name, obeying
+from excel_nn.teaching.lesson import RECTANGULAR, Name
 from excel_nn.teaching.samples import MAX_CLASSES, ClassLabel, Heading
 
-WEIGHT = Rule(-1e30, 1e30)
-RAW_NUMBER = Rule(-1e100, 1e100)
-MAX_WEIGHTS, MAX_CATEGORIES, MAX_NODES = 200_000, 200, 1000
-
-Number = Annotated[float, obeying(WEIGHT)]
-Row = Sequence[object]
-
-
-def category_key(value: object) -> str:
-    """What the sheet compares: case and stray spaces do not count."""
-    text = f"{value:.15g}" if isinstance(value, float) else str(value)
-    return " ".join(piece for piece in text.split(" ") if piece).lower()
-
-
-class Feature(BaseModel):
-    """Text becomes a 0 or 1 for each category. A number becomes (x - centre) / spread, held between any `bounds`."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    name: Heading
-    categories: Annotated[list[Name], Field(max_length=MAX_CATEGORIES)] = []
-    centre: Number = 0
-    spread: Annotated[float, obeying(Rule(1e-100, 1e100))] = 1
-    bounds: tuple[Number, Number] | None = None
-
-    @property
-    def width(self) -> int:
-        return len(self.categories) or 1
-
-    def coded(self, values: Row) -> Floats:
-        """A row for each value; NaN for one that the network cannot take."""
-        if self.categories:
-            numbers = {category_key(name): number for number, name in enumerate(self.categories)}
-            table = np.vstack([np.eye(len(numbers)), np.full(len(numbers), np.nan)])
-            return table[[numbers.get(category_key("" if value is None else value), -1) for value in values]]
-        raw = np.array(
-            [value if isinstance(value, bool) or RAW_NUMBER.admits(value) else np.nan for value in values], np.float64
-        )
-        return np.clip(standardised(raw, self.centre, self.spread), *(self.bounds or (None, None)))[:, np.newaxis]
-
-
-def coded(features: Sequence[Feature], rows: Sequence[Row]) -> Floats:
-    return np.hstack([feature.coded([row[index] for row in rows]) for index, feature in enumerate(features)])
+MAX_WEIGHTS, MAX_NODES = 200_000, 1000
+# In percent. The sheet knows the scores at each.
+THRESHOLDS, USUAL_THRESHOLD = range(1, 100), 50
 
 
 class Model(BaseModel):
@@ -69,6 +28,8 @@ class Model(BaseModel):
     classes: Annotated[list[ClassLabel], Field(max_length=MAX_CLASSES)]
     activation: Literal["sigmoid", "tanh", "relu", "identity"]
     layers: Annotated[list[Annotated[list[list[Number]], RECTANGULAR]], Field(min_length=1)]
+    # The index of the class that is the answer when its probability reaches a threshold, and only then.
+    watched: int | None = None
 
     @model_validator(mode="after")
     def _layers_fit_together(self) -> Self:
@@ -86,6 +47,25 @@ class Model(BaseModel):
     def weights(self) -> Floats:
         return np.concatenate([np.ravel(layer) for layer in self.layers])
 
+    def wanted(self, targets: list[Any]) -> Floats:
+        """A column of numbers, or a row for each target with a 1 at its class."""
+        if not self.classes:
+            return np.array(targets, np.float64)[:, np.newaxis]
+        numbers = {label: number for number, label in enumerate(self.classes)}
+        return np.eye(len(numbers))[[numbers[target] for target in targets]]
+
+
+def outputs(sums: Floats) -> Floats:
+    """The number, or the classes' probabilities."""
+    return sums if sums.shape[1] == 1 else softmax(sums)
+
+
+def winners(sums: Floats, watched: int | None, percent: float = USUAL_THRESHOLD) -> Integers:
+    if watched is not None:
+        is_named, sums = softmax(sums)[:, watched] >= percent / 100, sums.copy()
+        sums[:, watched] = np.where(is_named, np.inf, -np.inf)
+    return np.asarray(sums.argmax(axis=1))
+
 
 def require_affordable(network: Architecture) -> None:
     if network.weight_count > MAX_WEIGHTS or max(network.sizes) > MAX_NODES:
@@ -95,23 +75,42 @@ def require_affordable(network: Architecture) -> None:
         )
 
 
+class Rest(BaseModel):
+    """Held-out rows for which the sheet has no room: how many, and the network's and the guesser's totals on them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    rows: int = 0
+    ours: float = 0
+    guessers: float = 0
+
+
 class Trials(BaseModel):
     """Rows that the network never saw, and the answer of a guesser that knows only the training targets."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    samples: Annotated[list[list[float | Name]], Field(min_length=1), RECTANGULAR]
+    samples: Annotated[list[list[float | Name | None]], Field(min_length=1), RECTANGULAR]
     targets: list[ClassLabel | float]
     guess: ClassLabel | float
+    rest: Rest = Rest()
 
-    def scores(self, model: Model, weights: Floats) -> tuple[float, float]:
-        """The network's and the guesser's: accuracy for classes, else RMSE."""
-        sums = model.architecture.sums(weights, coded(model.features, self.samples))
+    @property
+    def count(self) -> int:
+        return len(self.targets) + self.rest.rows
+
+    def sums(self, model: Model, weights: Floats) -> Floats:
+        return model.architecture.sums(weights, coded(model.features, self.samples))
+
+    def points(self, model: Model, weights: Floats, percent: float = USUAL_THRESHOLD) -> Floats:
+        """For the network and for the guesser, in each row: 1 if it is right, or for numbers the squared error."""
+        sums, wanted = self.sums(model, weights), model.wanted(self.targets)
         if model.classes:
-            right = [
-                model.classes[index] == target for index, target in zip(sums.argmax(axis=1), self.targets, strict=True)
-            ]
-            return float(np.mean(right)), self.targets.count(self.guess) / len(self.targets)
-        actual = np.array(self.targets, np.float64)
-        ours, guessers = (float(np.sqrt(np.mean((actual - each) ** 2))) for each in (sums[:, 0], float(self.guess)))
-        return ours, guessers
+            answers = winners(sums, model.watched, percent), model.classes.index(self.guess)  # type: ignore[arg-type]
+            return np.array([wanted.argmax(axis=1) == each for each in answers], np.float64)
+        return np.array([(wanted[:, 0] - each) ** 2 for each in (sums[:, 0], float(self.guess))])
+
+    def scores(self, model: Model, weights: Floats, percent: float = USUAL_THRESHOLD) -> list[float]:
+        """The network's and the guesser's: accuracy for classes, else RMSE."""
+        means = (self.points(model, weights, percent).sum(axis=1) + (self.rest.ours, self.rest.guessers)) / self.count
+        return list((means if model.classes else np.sqrt(means)).tolist())

@@ -2,65 +2,20 @@
 
 import numpy as np
 
-from excel_nn.lessons.network.model import RAW_NUMBER, WEIGHT, Feature, Model, category_key
+from excel_nn.lessons.network.features import WEIGHT
+from excel_nn.lessons.network.model import USUAL_THRESHOLD, Model
+from excel_nn.lessons.network.reading import ANY_SIZE, FAR, FIGURE, FILLED, MISSING, UNUSABLE, WORDS, Reading
 from excel_nn.locales import _
-from excel_nn.sheet import Beside, Block, Cells, Expr, Grid, theme
-from excel_nn.sheet.functions import (
-    ABS,
-    COUNT,
-    IF,
-    IFERROR,
-    ISLOGICAL,
-    LOWER,
-    MATCH,
-    MAX,
-    MIN,
-    OR,
-    SUMPRODUCT,
-    TRIM,
-)
+from excel_nn.sheet import Beside, Block, Cell, Cells, Expr, Grid, Operand, Rule, theme
+from excel_nn.sheet.functions import AND, COUNT, COUNTIF, IF, IFERROR, MATCH, MAX, ROUND
 from excel_nn.sheet.layout import headers
+from excel_nn.tables.numbers import GAP_WORDS
 from excel_nn.teaching.layers import Dense, through
 from excel_nn.teaching.page import LessonBook, counting, section
-from excel_nn.teaching.scaling import standardised
-from excel_nn.tensor import CLAMPED_ACTIVATIONS, Tensor, join, looked_up, per_cell, softmax, tensor, vector, whole_lines
+from excel_nn.tensor import CLAMPED_ACTIVATIONS, Tensor, join, looked_up, per_cell, softmax, tensor, whole_lines
 
-_FIGURE = theme.NUMBER.digits(3)
-_WORDS = theme.NUMBER.for_words()
-_ANY_SIZE = theme.NUMBER.any_size(96)
-MISSING, _UNUSABLE = "—", "×"
-
-
-class Reading:
-    """How one column is read: a number is scaled, and a text becomes the number of its category."""
-
-    def __init__(self, feature: Feature) -> None:
-        self.feature = feature
-        self.categories = Cells.column(feature.categories, _WORDS)
-        self.keys = Cells.column(map(category_key, feature.categories), _WORDS)
-        self.numbers = counting(len(feature.categories))
-        self.scale = Cells.row([feature.centre, feature.spread, *(feature.bounds or ())], _ANY_SIZE)
-
-    def of(self, raw: Tensor) -> Tensor:
-        """A number, or a sign of why there is none."""
-        return per_cell(self._formula, raw).kept(theme.INDEX if self.feature.categories else _FIGURE)
-
-    def _formula(self, raw: Expr) -> Expr:
-        otherwise = IF(TRIM(raw).equals(""), MISSING, _UNUSABLE)
-        if self.feature.categories:
-            # MATCH would take * and ? in the text for wildcards.
-            number = SUMPRODUCT(self.keys.equals(LOWER(TRIM(raw))) * self.numbers)
-            return IFERROR(IF(number > 0, number, otherwise), _UNUSABLE)
-        centre, spread, *bounds = self.scale
-        scaled = standardised(raw, centre, spread)
-        scaled = MAX(bounds[0], MIN(scaled, bounds[1])) if bounds else scaled
-        # TRUE and FALSE count as 1 and 0, as they did in training.
-        is_number = OR(COUNT(raw).equals(1), ISLOGICAL(raw))
-        within = IF(ABS(raw * 1) <= RAW_NUMBER.high, scaled, _UNUSABLE)
-        return IFERROR(IF(is_number, within, otherwise), _UNUSABLE)
-
-    def input_names(self) -> list[str]:
-        return [f"{self.feature.name}\n= {category}" for category in self.feature.categories] or [self.feature.name]
+_THRESHOLD = Rule(0.01, 0.99)
+_BEYOND_ANY_SUM = 1e300
 
 
 class Predictor:
@@ -68,46 +23,44 @@ class Predictor:
 
     def __init__(self, book: LessonBook, model: Model) -> None:
         self.book, self.model = book, model
-        self.readings = list(map(Reading, model.features))
-        self.has_text = any(feature.categories for feature in model.features)
+        self.gap_words = Cells.column(filter(None, GAP_WORDS), WORDS)
+        self.readings = [Reading(feature, self.gap_words) for feature in model.features]
+        self.needs_coding = any(feature.categories or feature.fill is not None for feature in model.features)
         self.weights = [
             book.input(f"weights_{depth}", layer, WEIGHT, _("Weights"), theme.INPUT.for_sizes([1, *np.ravel(layer)]))
             for depth, layer in enumerate(model.layers, 1)
         ]
         self.layers = [Dense.from_nodes(tensor(layer)) for layer in self.weights]
-        self.classes = Cells.column(model.classes, _WORDS)
+        self.classes = Cells.column(model.classes, WORDS)
         self.input_names = [name for reading in self.readings for name in reading.input_names()]
         hidden = [
             [f"{_('Layer {number}').format(number=depth)}\n{n}" for n in range(1, len(layer) + 1)]
             for depth, layer in enumerate(model.layers[:-1], 1)
         ]
         self.node_names = [*hidden, [f"Σ\n{label}" for label in model.classes] or [model.target]]
-
-    def titles(self) -> list[str]:
-        read = [it.name + "\n" + (_("category") if it.categories else _("scaled")) for it in self.model.features]
-        decision = (
-            [_("Largest"), *(f"EXP\n{label}" for label in self.model.classes), _("Winner")]
-            if self.model.classes
-            else []
-        )
-        nodes = (name for names in self.node_names for name in names)
-        return [*read, _("Usable"), *self.input_names * self.has_text, *nodes, *decision]
+        if model.watched is not None:
+            look = theme.INPUT.percent(0)
+            threshold = book.input("threshold", USUAL_THRESHOLD / 100, _THRESHOLD, _("Threshold"), look)
+            self.percent = Cell(ROUND(100 * threshold, 0), theme.INDEX)
+            book.tuck_away(Grid.table((_("Threshold") + ", %", self.percent)))
 
     def scaling_tables(self) -> Block:
         numeric = [it for it in self.readings if not it.feature.categories]
-        titles = [_("Column"), _("Centre"), _("Divisor"), _("Least"), _("Greatest")]
         tables: list[Block] = []
         if numeric:
-            rows = ([it.feature.name, *self.book.round_display(it.scale, 5)] for it in numeric)
-            tables.append(Grid([headers(titles[: 1 + max(len(it.scale) for it in numeric)]), *rows]))
-        for it in self.readings:
-            if it.feature.categories:
-                tables.append(
-                    Grid.table(("№", it.numbers), (it.feature.name, it.categories), (_("Compared as"), it.keys))
-                )
+            first, titles = numeric[0], [_("Column"), _("Centre"), _("Divisor"), _("Least"), _("Greatest")]
+            titles = titles[: 1 + len(first.scale)]
+            rows = [[*it.scale] for it in numeric]
+            if first.feature.fill is not None:
+                titles += [_("For a gap"), _("Usual\nfrom"), _("Usual\nto"), _("Answered\nfrom"), _("Answered\nto")]
+                rows = [[*it.scale, it.fill, *it.usual, *it.far] for it in numeric]
+            figures = self.book.round_display(Cells.grid(rows), 5)
+            named = ([it.feature.name, *row] for it, row in zip(numeric, figures.rows, strict=True))
+            tables.append(Grid([headers(titles), *named]))
+        tables += [table for it in self.readings for table in it.tables()]
         if self.model.classes:
             tables.append(Grid.table(("№", counting(len(self.classes))), (self.model.target, self.classes)))
-        return Beside(*tables)
+        return Beside(*tables, Grid.table((_("Counts as a gap"), self.gap_words)))
 
     def weight_tables(self) -> list[Block]:
         tables = []
@@ -121,40 +74,65 @@ class Predictor:
 
 
 class Predictions:
-    """The workings of rows of raw values. Past the reading, a row's are empty unless every value could be read."""
+    """The workings of rows of raw values. Past the reading, a row's are empty unless it can be answered.
 
-    def __init__(self, predictor: Predictor, raw: Cells) -> None:
+    New rows have `misplaced`, which is 0 for each that stands right. They must also be within the training rows' reach.
+    """
+
+    def __init__(self, predictor: Predictor, raw: Tensor, misplaced: Tensor | None = None) -> None:
         self.predictor, model = predictor, predictor.model
-        columns = [reading.of(tensor(raw)[:, index, None]) for index, reading in enumerate(predictor.readings)]
-        inputs = self.read = join(columns)
-        self.usable = (per_cell(COUNT, whole_lines(self.read)).equals(len(columns))).kept(theme.INDEX)[:, None]
-        self.cells = join([self.read, self.usable])
-        if predictor.has_text:
-            pairs = zip(predictor.readings, columns, strict=True)
-            inputs = self._keep(
-                join([read.equals(vector(it.numbers)) if len(it.numbers) else read for it, read in pairs])
-            )
-        activation = CLAMPED_ACTIVATIONS[model.activation]
-        hidden = through(predictor.layers[:-1], inputs, lambda sums: self._keep(activation(sums)), lambda sums: sums)
+        columns = [it.of(raw[:, at, None], misplaced is not None) for at, it in enumerate(predictor.readings)]
+        inputs = self.cells = self.read = join(columns)
+        self.titles = [it.name + "\n" + (_("category") if it.categories else _("scaled")) for it in model.features]
+        self.usable = per_cell(self._is_usable, whole_lines(self.read), *([] if misplaced is None else [misplaced]))
+        self.usable = self._add(self.usable[:, None].kept(theme.INDEX), [_("Usable")])
+        if predictor.needs_coding:
+            parts = [it.inputs(read) for it, read in zip(predictor.readings, columns, strict=True)]
+            inputs = self._keep(join(parts), predictor.input_names)
+        activation, names = CLAMPED_ACTIVATIONS[model.activation], iter(predictor.node_names)
+        hidden = through(
+            predictor.layers[:-1], inputs, lambda it: self._keep(activation(it), next(names)), lambda it: it
+        )
         self.signals = [inputs, *(outputs for _sums, outputs in hidden)]
-        self.sums = self._keep(predictor.layers[-1](self.signals[-1]), _FIGURE if model.classes else _ANY_SIZE)
+        self.sums = self._keep(
+            predictor.layers[-1](self.signals[-1]), next(names), FIGURE if model.classes else ANY_SIZE
+        )
         self.answers = self.sums
         if model.classes:
-            self.probabilities = self.if_usable(softmax(self.sums, self._keep))
-            largest = self.cells[:, -len(model.classes) - 1, None]
-            self.winners = self._keep(per_cell(MATCH, largest, whole_lines(self.sums)[:, None], 0), theme.INDEX)
+            steps = iter([[_("Largest")], [f"EXP\n{label}" for label in model.classes]])
+            shares = softmax(self.sums, lambda step: self._keep(step, next(steps)))
+            self.probabilities = self.if_usable(shares)
+            votes = whole_lines(self.sums if model.watched is None else self._votes(shares, model.watched))[:, None]
+            winners = per_cell(lambda line: MATCH(MAX(line), line, 0), votes)
+            self.winners = self._keep(winners, [_("Winner")], theme.INDEX)
             self.answers = looked_up(predictor.classes, self.winners)
 
-    def _keep(self, formulas: Tensor, look: theme.Look = _FIGURE) -> Tensor:
-        kept = self.if_usable(formulas).kept(look)
-        self.cells = join([self.cells, kept])
+    def _is_usable(self, read: Expr, *misplaced: Expr) -> Expr:
+        is_whole = (COUNT(read) + COUNTIF(read, FILLED)).equals(len(self.predictor.readings))
+        return IF(AND(COUNT(read) > 0, is_whole, *(each.equals(0) for each in misplaced)), 1, 0)
+
+    def _votes(self, shares: Tensor, watched: int) -> Tensor:
+        """The watched class wins if its probability reaches the threshold, and otherwise stands aside."""
+        reaches = shares[:, watched, None] >= tensor(self.predictor.percent) / 100
+        parts = self.sums[:, :watched], reaches.where(_BEYOND_ANY_SUM, -_BEYOND_ANY_SUM), self.sums[:, watched + 1 :]
+        titles = [_("Vote") + f"\n{label}" for label in self.predictor.model.classes]
+        return self._keep(join([part for part in parts if part.size]), titles, ANY_SIZE)
+
+    def _add(self, kept: Tensor, titles: list[str]) -> Tensor:
+        self.cells, self.titles = join([self.cells, kept]), self.titles + titles
         return kept
+
+    def _keep(self, formulas: Tensor, titles: list[str], look: theme.Look = FIGURE) -> Tensor:
+        return self._add(self.if_usable(formulas).kept(look), titles)
 
     def if_usable(self, formulas: Tensor | float, otherwise: Tensor | float | str = "") -> Tensor:
         return self.usable.equals(1).where(formulas, otherwise)
 
     def first_unusable(self) -> Tensor:
-        def search(read: Expr) -> Expr:
-            return IFERROR(MATCH(MISSING, read, 0), MATCH(_UNUSABLE, read, 0))
+        def search(read: Expr) -> Operand:
+            found: Operand = 0
+            for sign in (FILLED, FAR, UNUSABLE, MISSING):
+                found = IFERROR(MATCH(sign, read, 0), found)
+            return found
 
         return self.if_usable(0, per_cell(search, whole_lines(self.read)[:, None])).kept(theme.INDEX)

@@ -1,0 +1,153 @@
+"""How good a network is, from its answers for rows that it never saw."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from excel_nn.lessons.network.model import THRESHOLDS, Model, outputs, winners
+from excel_nn.reference import Floats, Integers
+from excel_nn.reference.intervals import Estimate, is_surely_positive, root_mean, share
+
+# A smaller gain over the mean is of no use, however sure.
+_USEFUL_RMSE = 0.98
+_ROWS_TO_SHUFFLE = 1000
+# Shown for the precision of a class that is never the answer.
+NO_SHARE = "—"
+
+
+class Answers(NamedTuple):
+    """A line for each time that a row was held out. `guesses` has the outputs of each guesser, the plainest first."""
+
+    rows: Integers
+    sums: Floats
+    wanted: Floats
+    guesses: Sequence[Floats]
+
+
+class ClassScore(BaseModel):
+    """Of its `rows`, so many were `found`, among all that were `named` as this class."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    rows: int
+    found: int
+    named: int
+    recall: Estimate | None
+    precision: Estimate | None
+
+
+class Cut(ClassScore):
+    """The watched class at one threshold."""
+
+    accuracy: Estimate
+
+
+class Scores(BaseModel):
+    """`score` and `baseline` are accuracies, or RMSEs. `rows` were held out, in one or more of the `splits`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    rows: int
+    splits: int = 1
+    way: Literal["given", "random", "groups", "time"] = "given"
+    score: Estimate
+    baseline: float
+    is_useful: bool
+    classes: list[ClassScore] = []
+    cuts: list[Cut] = []
+    # The share of each feature in what is lost when one is shuffled.
+    importance: list[float] = []
+
+
+class Scorer:
+    """A row counts once, however often it was held out. `trials` has a number for each row of the table."""
+
+    def __init__(self, answers: Answers, trials: Integers) -> None:
+        self.answers = answers
+        rows, self._lines, self._turns = np.unique(answers.rows, return_inverse=True, return_counts=True)
+        self.trials, self.truth = trials[rows], answers.wanted.argmax(axis=1)
+
+    def per_row(self, values: Floats) -> Floats:
+        return np.bincount(self._lines, values) / self._turns
+
+    def _squares(self, given: Floats) -> Floats:
+        return self.per_row(((given - self.answers.wanted) ** 2).sum(axis=1))
+
+    def _accuracy(self, named: Integers) -> Estimate:
+        found = share(self.per_row(named == self.truth), np.ones(len(self.trials)), self.trials)
+        assert found
+        return found
+
+    def _of_class(self, index: int, named: Integers) -> ClassScore:
+        own, called = self.truth == index, named == index
+        rows, calls, hits = map(self.per_row, (own, called, own & called))
+        counts = [round(each.sum()) for each in (rows, hits, calls)]
+        # As whole rows, so that the counts and the shares tell one story.
+        recall, precision = (
+            _around(counts[1] / count, share(hits, chances, self.trials)) if count else None
+            for count, chances in ((counts[0], rows), (counts[2], calls))
+        )
+        return ClassScore(rows=counts[0], found=counts[1], named=counts[2], recall=recall, precision=precision)
+
+    def scores(self, watched: int | None) -> Scores:
+        sums, guesses = self.answers.sums, self.answers.guesses
+        ours, guessers = self._squares(outputs(sums)), list(map(self._squares, guesses))
+        # By the probabilities, since with a rare class a good network is hardly right more often than a guesser.
+        is_useful = all(
+            is_surely_positive(each - ours, self.trials) and ours.mean() < _USEFUL_RMSE**2 * each.mean()
+            for each in guessers
+        )
+        if sums.shape[1] == 1:
+            score, baseline = root_mean(ours, self.trials), float(np.sqrt(guessers[0].mean()))
+            return Scores(rows=len(ours), score=score, baseline=baseline, is_useful=is_useful)
+        named, guessed = winners(sums, watched), [each.argmax(axis=1) for each in guesses]
+        gains = (self.per_row(1.0 * (named == self.truth) - (each == self.truth)) for each in guessed)
+        return Scores(
+            rows=len(ours),
+            score=self._accuracy(named),
+            baseline=self._accuracy(guessed[0]).value,
+            is_useful=is_useful or all(is_surely_positive(gain, self.trials) for gain in gains),
+            classes=[self._of_class(index, named) for index in range(sums.shape[1])],
+            cuts=[] if watched is None else self._cuts(watched),
+        )
+
+    def _cuts(self, watched: int) -> list[Cut]:
+        chances, cuts = outputs(self.answers.sums)[:, watched], list[Cut]()
+        others, before = winners(self.answers.sums, watched, percent=np.inf), -1
+        for percent in THRESHOLDS:
+            is_named = chances >= percent / 100
+            if before == (before := int(is_named.sum())):
+                cuts.append(cuts[-1])
+            else:
+                named = np.where(is_named, watched, others)
+                cuts.append(Cut(**dict(self._of_class(watched, named)), accuracy=self._accuracy(named)))
+        return cuts
+
+
+def _around(value: float, estimate: Estimate | None) -> Estimate | None:
+    return estimate and Estimate(value, min(value, estimate.low), max(value, estimate.high))
+
+
+def cut_at(scores: Scores, percent: float) -> Cut:
+    return scores.cuts[THRESHOLDS.index(int(percent))]
+
+
+def importance(model: Model, inputs: Floats, wanted: Floats) -> list[float]:
+    """By how much worse the answers get when one feature is shuffled among the rows."""
+    network, weights, rng = model.architecture, model.weights(), np.random.default_rng(0)
+    rows = np.resize(rng.permutation(len(inputs)), _ROWS_TO_SHUFFLE)
+    inputs, wanted, others = inputs[rows], wanted[rows], rng.permutation(len(rows))
+
+    def error(given: Floats) -> float:
+        return float(np.sum((outputs(network.sums(weights, given)) - wanted) ** 2))
+
+    before, losses, start = error(inputs), [], 0
+    for feature in model.features:
+        own, start = inputs[:, start : start + feature.width], start + feature.width
+        kept = own.copy()
+        own[:] = kept[others]
+        losses.append(max(0, error(inputs) - before))
+        own[:] = kept
+    return [round(loss / (sum(losses) or 1), 3) for loss in losses]
