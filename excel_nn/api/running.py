@@ -95,8 +95,21 @@ def run(
 def _padded(package: Package, name: str, values: object) -> list[Value]:
     """A table of ours that may have gaps takes a shorter list, and is emptied below it."""
     area, flat = package.area(name), flatten(values)
-    missing = area.size - len(flat)
-    return flat + [None] * missing if missing > 0 and is_ours(package) and package.may_be_empty(area) else flat
+    if not (len(flat) <= area.size and is_ours(package) and package.may_be_empty(area)):
+        return flat
+    rows = values.tolist() if hasattr(values, "tolist") else values
+    widths = {len(row) for row in rows if isinstance(row, list | tuple)} if isinstance(rows, list | tuple) else set()
+    # Values that ran on into the next row would be taken for other columns.
+    if (
+        area.width > 1
+        and (len(flat) % area.width or widths - {area.width})
+        and any(it not in (None, "") for it in flat)
+    ):
+        hint = " For whole rows of the table, set table_rows." * (
+            name == "new_samples" and "table_rows" in package.names
+        )
+        raise InputError(f'{package.label}: {name} takes {area.width} values in each row. Write "" for a gap.{hint}')
+    return flat + [None] * (area.size - len(flat))
 
 
 def _in_words(package: Package, area: Area, values: list[Value]) -> list[Value]:

@@ -54,5 +54,5 @@ def score_lines(scores: dict[str, Any], data: Selection | None) -> Iterator[str]
     if len(classes) > _MOST_CLASSES:
         yield "  --json gives the other classes."
     ranked = list(scores.get("importance", {}).items())[:_MOST_FEATURES]
-    if scores["is_useful"] and (named := [f"{name} ({it:.0%})" for name, it in ranked if it >= _LEAST_IMPORTANCE]):
+    if scores.get("is_useful") and (named := [f"{name} ({it:.0%})" for name, it in ranked if it >= _LEAST_IMPORTANCE]):
         yield f"Matters most: {', '.join(named)}"

@@ -29,10 +29,10 @@ def _student(count: int) -> float:
 
 def _mean(values: Floats, weights: Floats, trials: Integers) -> tuple[float, float, int]:
     """With its variance, and the number of observations."""
-    mean, count = float(values.sum() / weights.sum()), np.count_nonzero(np.bincount(trials, weights))
+    mean, count = float(values.sum() / weights.sum()), int(np.count_nonzero(np.bincount(trials, weights)))
     misses = values - mean * weights
     together = np.sum(np.bincount(trials, misses) ** 2) * count / max(1, count - 1)
-    return mean, float(max(together, misses @ misses) / weights.sum() ** 2), int(count)
+    return mean, float(max(together, misses @ misses) / weights.sum() ** 2), count
 
 
 def share(hits: Floats, chances: Floats, trials: Integers) -> Estimate | None:

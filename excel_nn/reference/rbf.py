@@ -19,6 +19,7 @@ _ROWS_TO_CHOOSE_BY = 1000
 _PAIRS_AT_ONCE = 60_000  # Few enough to stay in the processor's cache.
 # exp() is many times slower where its result is subnormal.
 _NEGLIGIBLE_EXPONENT = -600
+_OUT_OF_HEARING = 1e200
 
 
 def squared_distances(points: Floats, samples: Floats) -> Floats:
@@ -53,24 +54,25 @@ def winners(shares: Floats) -> Integers:
     return np.where(leaders > 1, 0, shares.argmax(axis=1) + 1)
 
 
-def leave_one_out(samples: Floats, classes: Integers, sigmas: Sequence[float], stride: int = 1) -> Integers:
-    """For each sigma, how many samples the others classify rightly. A tie counts as wrong."""
-    right = np.zeros(len(sigmas), np.int64)
-    asked = np.arange(0, len(samples), stride)
+def leave_one_out(
+    samples: Floats, classes: Integers, kin: Integers, sigmas: Sequence[float], asked: Integers
+) -> Integers:
+    """For each sigma, the class that each sample asked about is given by all but its kin."""
+    answers = []
     for rows in np.array_split(asked, -(-len(asked) * len(samples) // _PAIRS_AT_ONCE)):
         distances = squared_distances(samples[rows], samples)
-        distances[np.arange(len(rows)), rows] = np.inf
-        for index, sigma in enumerate(sigmas):
-            right[index] += np.sum(winners(class_shares(distances, classes, classes.max(), sigma)) == classes[rows])
-    return right
+        distances[kin[rows, np.newaxis] == kin] = _OUT_OF_HEARING
+        answers.append([winners(class_shares(distances, classes, classes.max(), sigma)) for sigma in sigmas])
+    return np.hstack(answers)
 
 
-def best_sigma(samples: Floats, classes: Integers) -> float:
+def best_sigma(samples: Floats, classes: Integers, kin: Integers) -> float:
     """The round number with the best leave-one-out accuracy; of several, the middle one."""
     spread = float(np.sqrt(samples.var(axis=0).sum()))
     spread = min(max(spread, _ROUND_SIGMAS[0]), _ROUND_SIGMAS[-1])
     sigmas = [sigma for sigma in _ROUND_SIGMAS if spread / 100 <= sigma <= spread]
-    right = leave_one_out(samples, classes, sigmas, stride=-(-len(samples) // _ROWS_TO_CHOOSE_BY))
+    asked = np.arange(0, len(samples), -(-len(samples) // _ROWS_TO_CHOOSE_BY))
+    right = np.sum(leave_one_out(samples, classes, kin, sigmas, asked) == classes[asked], axis=1)
     best = np.flatnonzero(right == right.max())
     return sigmas[int(best[len(best) // 2])]
 

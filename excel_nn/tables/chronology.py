@@ -47,7 +47,7 @@ def chronology(table: Table, rows: Sequence[int], goal: Column, targets: Sequenc
             continue
         for times, is_calendar in _readings(table, column, rows):
             steps = np.sign(np.diff(times))
-            rises, count = np.sum(steps > 0), np.count_nonzero(steps)
+            rises, count = int(np.sum(steps > 0)), int(np.count_nonzero(steps))
             onward = max(rises, count - rises)
             runs = count > 1 and (
                 onward == count or (is_calendar and count >= _FEWEST_STEPS and onward >= _MOSTLY * count)

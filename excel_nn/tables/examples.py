@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any
 
 from excel_nn.tables.chronology import holds_full_dates
@@ -130,12 +131,15 @@ def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Ex
         reasons |= {column: CONSTANT for column in chosen if len(set(values[column])) == 1 < len(chosen)}
         reasons |= restatements(values, goal, targets, ties)
     chosen = [column for column in chosen if column not in reasons] or chosen
-    every = (list(sample) for sample in zip(*(values[column] for column in chosen), strict=True))
+    samples = [list(sample) for sample in zip(*(values[column] for column in chosen), strict=True)]
     # A row with no feature at all teaches nothing.
-    kept = [each for each in zip(rows, every, targets, strict=True) if each[1].count(None) < len(chosen)]
-    is_whole = len(kept) == len(rows)
-    rows, samples, targets = ([each[part] for each in kept] for part in range(3))
-    ties = ties if is_whole else Ties.of(table, rows, goal, targets)
+    if not all(kept := [sample.count(None) < len(chosen) for sample in samples]):
+        rows, samples, targets = (
+            list(compress(rows, kept)),
+            list(compress(samples, kept)),
+            list(compress(targets, kept)),
+        )
+        ties = Ties.of(table, rows, goal, targets)
     classes = [] if is_quantity else distinct_labels(targets)
     numeric = [column for column in (*chosen, goal) if is_numeric(column, column is goal)]
     return Examples(

@@ -48,7 +48,7 @@ def _is_rescaling(values: Sequence[Any], targets: Sequence[float]) -> bool:
     if (count := len(np.unique(column))) < _FEWEST_VALUES or len(np.unique(goal)) < _FEWEST_VALUES:
         return False
     steps = (np.diff(each[np.lexsort((each, column))]) for each in (goal, -goal))
-    return any(np.sum(each < 0) <= _SLIPS * min(count, np.sum(each > 0)) for each in steps)
+    return any(np.sum(each < 0) <= _SLIPS * min(count, int(np.sum(each > 0))) for each in steps)
 
 
 def _is_banding(values: Sequence[Hashable], targets: Sequence[float]) -> bool:

@@ -18,7 +18,8 @@ RESTATES = "it restates the target; name it in --features to use it"
 
 ID_NAME = re.compile(r".*[a-z]I[Dd]|(?i:(.*[\W_])?u?id)")
 NUMBERING_NAME = re.compile(
-    rf"{ID_NAME.pattern}|(?i:ref(erence)?\.?|.*[\W_](no|nr|ref)\.?|#|№.*|no\.?|nr\.?|index|row ?(names?|number)?|unnamed.*|номер|нөмір.?|п/п)"
+    rf"{ID_NAME.pattern}|(?i:ref(erence)?\.?|.*[\W_](no|nr|ref)\.?|#|№.*"
+    r"|no\.?|nr\.?|index|row ?(names?|number)?|unnamed.*|номер|нөмір.?|п/п)"
 )
 
 

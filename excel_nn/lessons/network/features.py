@@ -100,7 +100,7 @@ class Feature(BaseModel):
 
 
 def coded(features: Sequence[Feature], rows: Sequence[Row]) -> Floats:
-    return np.hstack([feature.coded(column) for feature, column in zip(features, zip(*rows), strict=True)])
+    return np.hstack([feature.coded(column) for feature, column in zip(features, zip(*rows, strict=True), strict=True)])
 
 
 def is_outside(read: Floats, limits: tuple[float, float] | None) -> Any:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from excel_nn.lessons.network.training import Trained
+from excel_nn.teaching.class_scores import as_findings
 
 
 def findings_of(trained: Trained, took_numbers: bool, asked_for_scores: bool) -> dict[str, Any]:
@@ -30,10 +31,7 @@ def findings_of(trained: Trained, took_numbers: bool, asked_for_scores: bool) ->
         "splits": scores.splits,
         "split": scores.way,
         "is_useful": scores.is_useful,
-        "classes": [
-            {"class": label} | {key: it._asdict() if isinstance(it, tuple) else it for key, it in each}
-            for label, each in zip(model.classes, scores.classes, strict=True)
-        ],
+        "classes": as_findings(model.classes, scores.classes),
         "watched_class": None if model.watched is None else model.classes[model.watched],
         "importance": {feature.name: share for share, feature in ranked},
     }

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict
 
 from excel_nn.lessons.network.features import Feature, Row, is_outside
 from excel_nn.lessons.network.model import Model
-from excel_nn.reference import Floats
 from excel_nn.tables.numbers import readings
 from excel_nn.tables.selection import IDENTIFIER
 from excel_nn.teaching.samples import Heading
@@ -86,7 +85,7 @@ class Form:
         """Whether the values of each row, with its margin, would suit the features better in other places."""
         columns = list(zip(*rows, strict=True))
 
-        def misfits(way: list[int]) -> Floats:
+        def misfits(way: list[int]) -> Any:
             probed = self.probed(way)
             return np.sum([_misfits(self.model.features[at], columns[place], gap) for at, place, gap in probed], axis=0)
 

@@ -112,5 +112,6 @@ class Trials(BaseModel):
 
     def scores(self, model: Model, weights: Floats, percent: float = USUAL_THRESHOLD) -> list[float]:
         """The network's and the guesser's: accuracy for classes, else RMSE."""
-        means = (self.points(model, weights, percent).sum(axis=1) + (self.rest.ours, self.rest.guessers)) / self.count
+        totals = self.points(model, weights, percent).sum(axis=1)
+        means = np.add(totals, [self.rest.ours, self.rest.guessers]) / self.count
         return list((means if model.classes else np.sqrt(means)).tolist())

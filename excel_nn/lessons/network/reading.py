@@ -2,7 +2,7 @@
 
 from excel_nn.lessons.network.features import RAW_NUMBER, Feature, category_key
 from excel_nn.locales import _
-from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, theme
+from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, theme
 from excel_nn.sheet.functions import ABS, COUNT, IF, IFERROR, ISLOGICAL, LOWER, MAX, MIN, OR, SUMPRODUCT, TRIM
 from excel_nn.teaching.page import counting
 from excel_nn.teaching.scaling import standardised
@@ -105,11 +105,9 @@ class Reading:
         """Of its categories and spellings."""
         name, tables = self.feature.name, list[Block]()
         if self.feature.categories:
-            rows = [
-                [Cell("№", theme.HEADER), Cell(name, theme.HEADER)],
-                *zip(self.numbers, self.categories, strict=True),
-            ]
-            tables.append(Grid([*rows, *([[self.fill, _("stands in for a gap")]] * (self.feature.fill is not None))]))
+            tables.append(Grid.table(("№", self.numbers), (name, self.categories)))
+            if self.feature.fill is not None:
+                tables[-1] = Stack(tables[-1], Grid([[self.fill, _("stands in for a gap")]]))
         if len(self._keys):
             tables.append(Grid.table((name + "\n" + _("Compared as"), self._keys), ("№", self._meanings)))
         if len(self._unlearned):

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict
 
 from excel_nn.lessons.network.model import THRESHOLDS, Model, outputs, winners
 from excel_nn.reference import Floats, Integers
 from excel_nn.reference.intervals import Estimate, is_surely_positive, root_mean, share
+from excel_nn.teaching.class_scores import ClassScore
 
 # A smaller gain over the mean is of no use, however sure.
 _USEFUL_RMSE = 0.98
@@ -24,18 +26,6 @@ class Answers(NamedTuple):
     sums: Floats
     wanted: Floats
     guesses: Sequence[Floats]
-
-
-class ClassScore(BaseModel):
-    """Of its `rows`, so many were `found`, among all that were `named` as this class."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    rows: int
-    found: int
-    named: int
-    recall: Estimate | None
-    precision: Estimate | None
 
 
 class Cut(ClassScore):
@@ -69,8 +59,8 @@ class Scorer:
         rows, self._lines, self._turns = np.unique(answers.rows, return_inverse=True, return_counts=True)
         self.trials, self.truth = trials[rows], answers.wanted.argmax(axis=1)
 
-    def per_row(self, values: Floats) -> Floats:
-        return np.bincount(self._lines, values) / self._turns
+    def per_row(self, values: ArrayLike) -> Floats:
+        return np.bincount(self._lines, np.asarray(values)) / self._turns
 
     def _squares(self, given: Floats) -> Floats:
         return self.per_row(((given - self.answers.wanted) ** 2).sum(axis=1))
@@ -80,16 +70,9 @@ class Scorer:
         assert found
         return found
 
-    def _of_class(self, index: int, named: Integers) -> ClassScore:
+    def _tallies(self, index: int, named: Integers) -> tuple[Floats, Floats, Floats, Integers]:
         own, called = self.truth == index, named == index
-        rows, calls, hits = map(self.per_row, (own, called, own & called))
-        counts = [round(each.sum()) for each in (rows, hits, calls)]
-        # As whole rows, so that the counts and the shares tell one story.
-        recall, precision = (
-            _around(counts[1] / count, share(hits, chances, self.trials)) if count else None
-            for count, chances in ((counts[0], rows), (counts[2], calls))
-        )
-        return ClassScore(rows=counts[0], found=counts[1], named=counts[2], recall=recall, precision=precision)
+        return self.per_row(own), self.per_row(called), self.per_row(own & called), self.trials
 
     def scores(self, watched: int | None) -> Scores:
         sums, guesses = self.answers.sums, self.answers.guesses
@@ -109,7 +92,7 @@ class Scorer:
             score=self._accuracy(named),
             baseline=self._accuracy(guessed[0]).value,
             is_useful=is_useful or all(is_surely_positive(gain, self.trials) for gain in gains),
-            classes=[self._of_class(index, named) for index in range(sums.shape[1])],
+            classes=[ClassScore.of(*self._tallies(index, named)) for index in range(sums.shape[1])],
             cuts=[] if watched is None else self._cuts(watched),
         )
 
@@ -122,12 +105,8 @@ class Scorer:
                 cuts.append(cuts[-1])
             else:
                 named = np.where(is_named, watched, others)
-                cuts.append(Cut(**dict(self._of_class(watched, named)), accuracy=self._accuracy(named)))
+                cuts.append(Cut.of(*self._tallies(watched, named), accuracy=self._accuracy(named)))
         return cuts
-
-
-def _around(value: float, estimate: Estimate | None) -> Estimate | None:
-    return estimate and Estimate(value, min(value, estimate.low), max(value, estimate.high))
 
 
 def cut_at(scores: Scores, percent: float) -> Cut:

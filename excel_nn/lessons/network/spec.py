@@ -73,7 +73,7 @@ class Network(Lesson):
     watched_class: ClassLabel | bool | None = None
     new_rows: Annotated[int, obeying(Rule(50, 10_000, whole=True))]
     # What a table leaves.
-    table_columns: list[TableColumn] = []
+    table_columns: list[TableColumn] = Field(default_factory=list)
     # What training leaves. Given these, nothing is trained.
     model: Model | None = None
     held_out: Trials | None = None

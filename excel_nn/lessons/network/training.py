@@ -18,13 +18,12 @@ from excel_nn.reference.multilayer import Activation, Architecture
 from excel_nn.reference.scaling import centre_and_spread, standardised
 from excel_nn.reference.splitting import Mask, Rows, kin
 from excel_nn.tables import Label, distinct_labels
+from excel_nn.teaching.class_scores import rare_class
 
 # With fewer held out than these, of all rows or of the watched class, every row takes its turn.
 _ENOUGH_HELD_OUT, _ENOUGH_OF_WATCHED, _MOST_ROWS_IN_TURNS = 500, 50, 20_000
 # So few rows get this many rounds of turns.
 _FEW_ROWS, _ROUNDS = 400, 3
-# A class is rare if it has under this part of an even share: 20% of two classes.
-_RARE = 0.4
 # The second guesser of a series gives the mean of this last part of the training rows.
 _RECENT = 0.05
 
@@ -88,9 +87,7 @@ class Training:
             if str(self.watched_class).casefold() not in spelled:
                 raise ValueError(f"watched_class: '{self.target}' has no class '{self.watched_class}'")
             return spelled.index(str(self.watched_class).casefold())
-        # A class of one row is never scored.
-        sizes = np.where(self._wanted.sum(axis=0) > 1, self._wanted.mean(axis=0), 1)
-        return int(sizes.argmin()) if spelled and sizes.min() < _RARE / len(spelled) else None
+        return rare_class(self._rows.classes)
 
     @cached_property
     def splits(self) -> list[Mask]:
@@ -179,7 +176,7 @@ class Training:
         held, rows = self.splits[0], self._rows
         guess = next(self._guesses(held))
         trials = Trials(
-            samples=list(compress(self.samples, held)),  # type: ignore[arg-type]
+            samples=list(compress(self.samples, held)),
             targets=list(compress(self.labels or self.targets, held)),
             guess=self._classes[guess.argmax()] if self._classes else float(guess[0]),
         )

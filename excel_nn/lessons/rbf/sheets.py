@@ -97,12 +97,19 @@ class RbfSheets:
         )
 
     def _accuracy(self) -> str:
-        spec = self.spec
-        return _("Leave-one-out, as built, with σ = {sigma}: {right} of {count} samples right ({percent}%).").format(
-            sigma=number(spec.sigma),
-            right=spec.right_when_left_out,
-            count=len(spec.samples),
-            percent=number(round(100 * spec.right_when_left_out / len(spec.samples), 1)),
+        scoring = self.spec.scoring
+        percent, low, high = (round(100 * each) for each in scoring.accuracy)
+        how = _("The latest, by the earlier ones") if scoring.is_in_time else _("Leave-one-out")
+        return _(
+            "{how}, as built, with σ = {sigma}: {right} of {count} right ({percent}%; likely {low}–{high}%)."
+        ).format(
+            how=how,
+            sigma=number(self.spec.sigma),
+            right=scoring.right,
+            count=scoring.count,
+            percent=percent,
+            low=low,
+            high=high,
         )
 
     def _prompts(self) -> Block:

@@ -6,8 +6,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
+from excel_nn.lessons.rbf.scoring import Scoring
 from excel_nn.reference import Floats, Integers, rbf
 from excel_nn.reference.scaling import Scaling, scale
+from excel_nn.reference.splitting import Rows, Split, kin
 from excel_nn.sheet import (
     Rule,
     theme,
@@ -48,14 +50,20 @@ def _scaled(samples: list[list[float]], scaling: Scaling) -> Floats:
 
 
 def _best_sigma(keys: dict[str, Any]) -> float:
-    return rbf.best_sigma(_scaled(keys["samples"], keys["scaling"]), _class_numbers(keys["classes"]))
+    related = kin(keys["samples"], keys["classes"], keys["groups"])
+    return rbf.best_sigma(_scaled(keys["samples"], keys["scaling"]), _class_numbers(keys["classes"]), related)
 
 
 class Rbf(Classifier, Practised):
+    table_keys = ("group",)
+
     samples: Samples
     classes: Annotated[list[ClassLabel], PER_SAMPLE]
     unknown_sample: Point
     feature_names: FeatureNames = Field(default_factory=list)
+    groups: Annotated[list[int], PER_SAMPLE] | None = None
+    times: Annotated[list[float], PER_SAMPLE] | None = None
+    split: Split = "random"
     scaling: Scaling = Field("unit", validate_default=True)
     sigma: Annotated[float, obeying(SIGMA)] = Field(default_factory=_best_sigma)
 
@@ -80,7 +88,11 @@ class Rbf(Classifier, Practised):
     @classmethod
     def keys_from(cls, data: Labelled) -> tuple[dict[str, Any], dict[str, Any]]:
         filled = {"samples": data.samples, "classes": data.labels, "feature_names": data.selection.features}
-        return filled, {"scaling": "standard", "unknown_sample": data.samples[0]}
+        return filled | data.ties.keys(), {
+            "split": data.ties.split,
+            "scaling": "standard",
+            "unknown_sample": data.samples[0],
+        }
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -91,8 +103,13 @@ class Rbf(Classifier, Practised):
         return _class_numbers(self.classes)
 
     @cached_property
-    def right_when_left_out(self) -> int:
-        return int(rbf.leave_one_out(_scaled(self.samples, self.scaling), self.class_numbers, [self.sigma])[0])
+    def rows(self) -> Rows:
+        times = np.array(self.times or range(len(self.samples)), np.float64) if self.split == "time" else None
+        return Rows(kin(self.samples, self.classes, self.groups), self.class_numbers, times)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring(_scaled(self.samples, self.scaling), self.rows, self.sigma)
 
     @property
     def has_switch(self) -> bool:
@@ -100,7 +117,7 @@ class Rbf(Classifier, Practised):
         return self.scaling == "unit"
 
     def distance_sigma(self) -> float:
-        return rbf.best_sigma(np.array(self.samples), self.class_numbers)
+        return rbf.best_sigma(np.array(self.samples), self.class_numbers, self.rows.kin)
 
     @property
     def has_map(self) -> bool:
@@ -131,7 +148,11 @@ class Rbf(Classifier, Practised):
         return results
 
     def findings(self, results: Results) -> dict[str, Any]:
-        return {"sigma": self.sigma, "leave_one_out_accuracy": self.right_when_left_out / len(self.samples)}
+        scores = self.scoring.findings(self.labels, has_groups=bool(self.groups))
+        return {"sigma": self.sigma, "leave_one_out_accuracy": self.scoring.accuracy.value, "scores": scores}
+
+    def recorded(self) -> dict[str, Any]:
+        return super().recorded() | {"times": self.times if self.split == "time" else None}
 
 
 SPEC = Rbf
