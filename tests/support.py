@@ -60,6 +60,21 @@ def _network(classes, **keys):
     return "network", {"samples": samples, "targets": labels, **keys}
 
 
+def _orders():
+    """A rare class, gaps, codes and truths, with unused columns before and among the features."""
+    rng = np.random.default_rng(0)
+    days = rng.uniform(1, 30, 60).round(1)
+    columns = {
+        "id": range(1, 61),
+        "days": [None if row % 9 == 0 else each for row, each in enumerate(days)],
+        "note": [f"text {row}" for row in range(60)],
+        "branch": rng.choice(["010", "020", "NA", ""], 60).tolist(),
+        "paid": rng.choice(["TRUE", "FALSE"], 60).tolist(),
+        "state": np.where(days > 26, "late", "fine").tolist(),
+    }
+    return "network", {"data": columns, "hidden": [3]}
+
+
 DOSES = {
     "log_x": True,
     "data_x": [0, 0, 1e-9, 3e-9, 1e-8, 3e-8, 1e-7, 3e-7, 1e-6, 3e-6, 1e-5, 3e-5, 1e-4],
@@ -82,6 +97,7 @@ CASES = {template: (template, {}) for template in TEMPLATES} | {
     "trainers-deep": ("trainers", {"hidden": [2, 2], "evaluations": 24, "population": 6, "activation": "sigmoid"}),
     "network-many": _network(7, hidden=[4, 3], activation="tanh"),
     "network-number": _network(7, task="number", hidden=[3], new_rows=120),
+    "network-orders": _orders(),
     "sigmoid-fit-doses": ("sigmoid-fit", DOSES | {"sigmoids": 2, "spare_rows": 110}),
     "sigmoid-autofit-doses": ("sigmoid-autofit", DOSES | {"rows": 16}),
 }

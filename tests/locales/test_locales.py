@@ -9,6 +9,7 @@ from support import TEMPLATES
 
 from excel_nn import InputError
 from excel_nn.locales import FOLDER, LANGUAGES, _, speaking
+from excel_nn.tables.numbers import GAP_WORDS
 
 translations = pytest.mark.parametrize("lang", LANGUAGES[1:])
 
@@ -84,6 +85,8 @@ def test_no_english_word_is_left_on_a_visible_sheet(built, template, lang):
     }
     for sheet in book.worksheets[:-1]:
         texts = [sheet.title, *(value for row in sheet.values for value in row if isinstance(value, str))]
+        # What a user's table may hold in place of a value is the same in every language.
+        texts = [text for text in texts if text not in GAP_WORDS]
         assert set(re.findall(r"[A-Za-z_]{3,}", " ".join(texts))) <= allowed
 
 

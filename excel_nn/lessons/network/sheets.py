@@ -47,10 +47,10 @@ class NetworkSheets:
         elif self.verdict and 0 < len(model.classes) <= MOST_CLASSES_IN_FRONT:
             panel.append(self.verdict.classes(with_intervals=False))
         panel += [Gap()] * bool(panel) + provenance.summary(self.spec)
-        if not self.quality:
-            panel.append(self._diagram(rows=14))
-        elif not model.classes:
-            panel.append(self.quality.chart(rows=10, width=_PANEL_WIDTH))
+        if self.quality and not model.classes:
+            panel.append(self.quality.chart(rows=11, width=_PANEL_WIDTH))
+        else:
+            panel.append(self._diagram(rows=8 if self.quality else 16))
         return [*panel, legend()]
 
     def _draw_forms(self) -> None:
@@ -94,7 +94,7 @@ class NetworkSheets:
             + _("A row for each node, and a column for each of its inputs. The activation is {name}.").format(
                 name=activation
             ),
-            Beside(*([self._diagram(rows=16)] if self.quality else []), Stack(*self.predictor.weight_tables())),
+            *self.predictor.weight_tables(),
             is_long=True,
         )
 

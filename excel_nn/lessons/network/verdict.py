@@ -64,8 +64,8 @@ class Verdict:
         recall = self._at_threshold(_with_interval(_("Recall")), lambda cut: _figures(cut.recall), _SHARE)
         precision = self._at_threshold(_with_interval(_("Precision")), lambda cut: _figures(cut.precision), _SHARE)
         return headline, [
-            [_("Recall: of those, found"), *self.book.name("expected_recall", self._line(recall, True))],
-            [_("Precision: of alarms, true"), *self.book.name("expected_precision", self._line(precision, True))],
+            [_("Recall: share found"), *self.book.name("expected_recall", self._line(recall, True))],
+            [_("Precision: true alarms"), *self.book.name("expected_precision", self._line(precision, True))],
         ]
 
     def panel(self) -> list[Block]:
@@ -93,7 +93,7 @@ class Verdict:
             return _("As built, on the latest {count} rows, which it never saw.").format(count=scores.rows)
         how = _("As built, on {count} rows that it never saw.")
         if scores.splits > 1:
-            how = _("As built, on {count} rows, held out in turn from {splits} trainings.")
+            how = _("As built, on {count} rows, held out in turn in {splits} splits.")
         whole = " " + _("Each group was held out whole.") if scores.way == "groups" else ""
         return how.format(count=scores.rows, splits=scores.splits) + whole
 
