@@ -11,7 +11,7 @@ from excel_nn.reference import Floats, Integers
 
 _Z = 1.959964
 # Held-out rows show only their own luck. The model has had luck too, and in repeated splits the two are entangled.
-_FOR_THE_MODEL = 1.4
+_FOR_THE_MODEL, _FOR_THE_REGRESSOR = 1.4, 2
 _FOR_SKEW = 1.5
 
 
@@ -49,7 +49,7 @@ def share(hits: Floats, chances: Floats, trials: Integers) -> Estimate | None:
 def root_mean(squares: Floats, trials: Integers) -> Estimate:
     """On a scale of logarithms. It reaches further up, since a sample tends to miss the rare large errors."""
     mean, variance, count = _mean(squares, np.ones(len(squares)), trials)
-    reach = _student(count) * np.sqrt(_FOR_THE_MODEL * variance) / (2 * mean) if mean else 0
+    reach = _student(count) * np.sqrt(_FOR_THE_REGRESSOR * variance) / (2 * mean) if mean else 0
     return Estimate(*(float(np.sqrt(mean) * np.exp(each)) for each in (0, -reach, _FOR_SKEW * reach)))
 
 
