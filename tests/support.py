@@ -66,7 +66,7 @@ def _orders():
     days = rng.uniform(1, 30, 60).round(1)
     columns = {
         "id": range(1, 61),
-        "days": [None if row % 9 == 0 else each for row, each in enumerate(days)],
+        "days": [None if 10 < each < 13 else each for each in days],
         "note": [f"text {row}" for row in range(60)],
         "branch": rng.choice(["010", "020", "NA", ""], 60).tolist(),
         "paid": rng.choice(["TRUE", "FALSE"], 60).tolist(),

@@ -31,7 +31,7 @@ def _method(scores: dict[str, Any], data: Selection | None) -> str:
     if scores["splits"] > 1:
         how = f"Scored on {rows}, held out in turn in {scores['splits']:,} splits"
     if scores.get("leaves_one_out"):
-        how = f"Leave-one-out: each of {rows} was classified by the others"
+        how = f"Each of {rows} was classified by the others, its copies aside"
     if scores["split"] == "groups":
         return f"{how}; each {repr(data.group) if data and data.group else 'group'} was held out whole"
     return how
@@ -47,7 +47,8 @@ def score_lines(scores: dict[str, Any], data: Selection | None) -> Iterator[str]
                 f"{each['named'] - each['found']:,} false alarm(s)"
             )
             yield f"  Recall {_estimate(each['recall'])}, precision {_estimate(each['precision'])}"
-    name, guesser = ("Accuracy", "the commonest class") if is_share else ("RMSE", "the mean")
+    name, guesser = ("accuracy", "the commonest class") if is_share else ("RMSE", "the mean")
+    name = f"{'Leave-one-out' if scores.get('leaves_one_out') else 'Held-out'} {name}"
     yield f"{name}: {_estimate(scores['expected'], is_share)}; {guesser} gives {_figure(scores['baseline'], is_share)}"
     for each in classes[:_MOST_CLASSES]:
         yield f"  {each['class']}: recall {_estimate(each['recall'])}, precision {_estimate(each['precision'])}"

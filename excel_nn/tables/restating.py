@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 # Fewer rows than these could agree by chance.
-_FEWEST_IN_MINORITY, _FEWEST_VALUES = 5, 10
+_FEWEST_IN_MINORITY, _ROWS_TO_A_CLASS, _FEWEST_VALUES = 5, 4, 10
 # A copy that was kept by hand has a few slips.
 _SLIPS = 0.03
 _MOST_CLASSES = 200
@@ -16,7 +16,7 @@ _MOST_CLASSES = 200
 def restates(values: Sequence[Any], targets: Sequence[Any], shares_its_name: bool) -> bool:
     """A column that predicts well is no restatement: not even one that parts the classes at some threshold."""
     different = set(targets)
-    if len(different) <= min(_MOST_CLASSES, len(targets) / 2) and _is_recoding(values, targets):
+    if len(different) <= min(_MOST_CLASSES, len(targets) / _ROWS_TO_A_CLASS) and _is_recoding(values, targets):
         return True
     if len(different) < _FEWEST_VALUES or isinstance(targets[0], str):
         return False

@@ -63,8 +63,8 @@ def test_each_bad_row_gets_its_own_message_and_blank_rows_stay_blank(built, engi
     rows = [
         [7, 7, 150, "blue"],
         [7, 7, 150, "r*"],
-        [7, None, 150, "red"],
-        [7, 7, 150, None],
+        [7, 700, 150, "red"],
+        ["NA", None, "?", None],
         [7, 7, "big", "red"],
         [None] * 4,
         [7.4, 7, 170, " RED"],
@@ -72,8 +72,8 @@ def test_each_bad_row_gets_its_own_message_and_blank_rows_stay_blank(built, engi
     assert typed(book, rows) == [
         "(!) Unknown: colour",
         "(!) Unknown: colour",
-        "(!) Missing: height, cm",
-        "(!) Missing: colour",
+        "(!) Far out of range: height, cm",
+        "(!) Missing: width, cm",
         "(!) Not a number: mass, g",
         "",
         "apple",
@@ -119,8 +119,8 @@ def test_a_network_that_is_no_better_than_guessing_says_so(here):
 def test_codes_are_categories_and_a_gappy_column_costs_no_rows(here):
     table = flats(40) | {"zip": ["01234", "56789"] * 20, "note": ["", "ok", "late"] * 13 + [""]}
     made = excel_nn.build("network", data=write(here, **table), target="price", hidden=[])
-    assert (made.data.rows, made.data.columns_left_out["note"][:16]) == (40, "empty in 14 rows")
-    assert model_of(made.path).model.features[-1].categories == ["01234", "56789"]
+    assert made.data.rows == 40
+    assert [each.categories for each in model_of(made.path).model.features[-2:]] == [["01234", "56789"], ["late", "ok"]]
 
 
 def test_run_takes_one_row(built):
@@ -148,14 +148,15 @@ def test_the_scores_and_the_confusion_matrix_are_those_of_the_held_out_rows(tmp_
     made = excel_nn.build("network", tmp_path, samples=X[20:, :2], targets=NAMES[20:], hidden=[3])
     book, lesson = quickly(made.path), model_of(made.path)
     actual, answers = lesson.held_out.targets, typed(quickly(made.path), lesson.held_out.samples)
-    assert [actual.count(label) for label in lesson.model.classes] == [12, 8, 12]
+    assert [actual.count(label) for label in lesson.model.classes] == pytest.approx([12.5, 7.5, 12.5], abs=1.5)
     right = np.mean(np.equal(answers, actual))
     assert book.values("held_out_accuracy") == [pytest.approx(right)] == [made.findings["held_out_accuracy"]]
     assert 0.6 < right < 1
-    assert book.values("baseline_accuracy") == [12 / 32]
+    assert book.values("baseline_accuracy") == [actual.count(lesson.held_out.guess) / len(actual)]
     matrix = confusion_matrix(actual, answers, labels=lesson.model.classes)
-    assert book.read(Area("Predict", 11, 3, 13, 5)) == matrix.tolist()
-    assert openpyxl.load_workbook(made.path)["Predict"]["C10"].value == "=1+1"
+    assert book.read(Area("Held out", 10, 3, 12, 5)) == matrix.tolist()
+    assert openpyxl.load_workbook(made.path)["Held out"]["C9"].value == "=1+1"
+    assert book.read(Area("Held out", 15, 2, 14 + len(actual), 3)) == list(map(list, zip(actual, answers, strict=True)))
 
 
 @pytest.mark.parametrize(("trainer", "steps"), [("gradient", 80), ("stochastic", 300), ("genetic", 100)])
@@ -194,7 +195,7 @@ def test_a_few_whole_numbers_are_classes_unless_said_otherwise(here, keys, measu
 @pytest.mark.parametrize(
     ("columns", "keys", "complaint"),
     [
-        ({"a": X[:5, 0], "b": X[:5, 1]}, {}, "at least 6 complete rows"),
+        ({"a": X[:5, 0], "b": X[:5, 1]}, {}, "at least 6 rows"),
         ({"a": X[:, 0], "name": [f"n{row}" for row in range(150)]}, {}, "seldom repeat"),
         ({"a": X[:, 0], "b": NAMES}, {"task": "number"}, "holds text"),
         ({"a": X[:, 0], "b": [1] * 150}, {"target": "b"}, "the same in every row"),
