@@ -11,7 +11,7 @@ from excel_nn.reference import Floats, Integers
 
 _Z = 1.959964
 # Held-out rows show only their own luck. The model has had luck too, and in repeated splits the two are entangled.
-_FOR_THE_MODEL, _FOR_THE_REGRESSOR = 1.4, 2
+_FOR_THE_MODEL, _FOR_THE_REGRESSOR = 1.5, 2.2
 _FOR_SKEW = 1.5
 
 

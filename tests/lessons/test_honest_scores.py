@@ -155,7 +155,7 @@ def test_an_interval_of_errors_holds_even_with_heavy_tails():
     draws = np.random.default_rng(0).standard_t(5, (400, 80)) ** 2
     found = np.array([intervals.root_mean(squares, np.arange(80)) for squares in draws])
     assert np.mean((found[:, 1] < stats.t.std(5)) & (stats.t.std(5) < found[:, 2])) > 0.95
-    assert np.median(found[:, 2] / found[:, 1]) < 2.2
+    assert np.median(found[:, 2] / found[:, 1]) < 2.3
 
 
 @pytest.mark.parametrize(
