@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from excel_nn.basics.errors import InputError
 from excel_nn.lessons.network.task import as_label
 from excel_nn.reference import Floats
+from excel_nn.teaching.class_scores import rare_class
 
 _MODELS = ("MLPClassifier", "MLPRegressor", "LogisticRegression")
 _SCALERS = ("StandardScaler", "MinMaxScaler")
@@ -120,7 +121,7 @@ def network_keys(
     if classes and len(layers[-1]) == 1:
         # A sigmoid of one sum is a softmax of 0 and that sum.
         layers[-1] = np.vstack([np.zeros_like(layers[-1]), layers[-1]])
-    description = {
+    description: dict[str, Any] = {
         "features": [{"name": name} | scale for name, scale in zip(names, _scaling(scaler, count), strict=True)],
         "target": target_name,
         "classes": classes,
@@ -128,4 +129,7 @@ def network_keys(
         "layers": [layer.astype(np.float64).tolist() for layer in layers],
     }
     trials = None if test_x is None or test_y is None else _trials(test_x, test_y, scaler or model, classes)
+    if trials and len(classes) == 2:
+        # Of two classes, a threshold of a half gives scikit-learn's own answers.
+        description["watched"] = rare_class(np.array(list(map(classes.index, trials["targets"]))))
     return {"model": description, "held_out": trials}

@@ -17,12 +17,13 @@ _TIME_NAME = re.compile(
     r"(?<![^\W_])(year|yr|quarter|month|week|day|date|period|season|time|timestamp|t"
     r"|год|квартал|месяц|неделя|день|дата|период|время|жыл|жылы|тоқсан|ай|апта|күн|күні|кезең|уақыт)(?![^\W_])"
 )
+_DATE_NAME = re.compile(r"(?<![^\W_])(date|дата|күні)(?![^\W_])")
 _BIRTH_NAME = re.compile(r"birth|born|\bdob\b|рожд|туған")
 # Several shops, one after another, each run in time: the date steps back only where the next begins.
 _MOSTLY, _FEWEST_STEPS = 0.8, 10
 # Day numbers below this are times of day, or durations.
 _FIRST_DAY = 61
-_YEARS = 1800, 2200
+_YEARS, _DAY_NUMBERS = (1800, 2200), (10_000, 80_000)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,12 @@ class Chronology:
 def holds_full_dates(column: Column) -> bool:
     """Month names and bands such as 10-14 have no year, and are categories."""
     return holds_dates(column) if mostly_numbers(column.entries) else mostly_dates(sampled(column.entries))
+
+
+def holds_day_numbers(column: Column) -> bool:
+    """Dates that have lost their format, such as 46023."""
+    days = _DATE_NAME.search(column.name.casefold()) and column.plain
+    return bool(days and _DAY_NUMBERS[0] < min(days) and max(days) < _DAY_NUMBERS[1])
 
 
 def chronology(table: Table, rows: Sequence[int], goal: Column, targets: Sequence[Any]) -> Chronology | None:

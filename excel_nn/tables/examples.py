@@ -7,7 +7,7 @@ from functools import cache
 from itertools import compress
 from typing import Any
 
-from excel_nn.tables.chronology import holds_full_dates
+from excel_nn.tables.chronology import holds_day_numbers, holds_full_dates
 from excel_nn.tables.labelled import (
     choose_columns,
     distinct_labels,
@@ -32,7 +32,7 @@ from excel_nn.tables.sources import entry_text
 from excel_nn.tables.table import Column, Table
 from excel_nn.tables.ties import Ties
 
-_MOST_CATEGORIES_UNASKED = 50
+_MOST_CATEGORIES_UNASKED, _LONGEST_CATEGORY = 50, 200
 # A column that is empty in most rows still counts if it has so many values.
 _ENOUGH_VALUES = 10
 # Among texts these say that there is no garage, say, and not that nobody knows.
@@ -96,6 +96,8 @@ def _unfit_as_categories(column: Column, is_declared: bool) -> str:
         return MOSTLY_EMPTY
     if count == 1:
         return CONSTANT
+    if max(len(text or "") for text in set(texts)) > _LONGEST_CATEGORY:
+        return FREE_TEXT
     if is_declared:
         return ""
     if 2 * count > present:
@@ -113,12 +115,16 @@ def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Ex
         return column not in declared and _holds_numbers(column, is_target)
 
     def passed_over(column: Column, is_first: bool) -> str:
-        if column not in declared and holds_full_dates(column):
+        if column not in declared and (holds_full_dates(column) or holds_day_numbers(column)):
             return DATES
         if is_numeric(column):
             return _unfit_as_numbers(column, is_first)
         return _unfit_as_categories(column, column in declared)
 
+    # Remarks that are all alike may stand to the right of a target of numbers.
+    telling = (it for it in reversed(table.columns) if len(set(it.entries) - {""}) > 1)
+    if not target and len(set(table.columns[-1].entries) - {""}) < 2:
+        target = next((column.name for column in telling), "")
     goal, chosen, reasons = choose_columns(table, target, features, passed_over)
     is_quantity = is_numeric(goal, True)
     rows = [row for row, lacks in enumerate(goal.gaps if is_quantity else missing_labels(goal)) if not lacks]
@@ -126,7 +132,7 @@ def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Ex
     values: dict[Column, list[Any]] = {
         column: _numbers(table, column, rows) if is_numeric(column) else _texts(column, rows) for column in chosen
     }
-    ties = Ties.of(table, rows, goal, targets)
+    ties = Ties.of(table, rows, goal, targets, chosen)
     if rows and not features:
         reasons |= {column: CONSTANT for column in chosen if len(set(values[column])) == 1 < len(chosen)}
         reasons |= restatements(values, goal, targets, ties)
@@ -139,13 +145,13 @@ def examples(table: Table, target: str = "", features: Sequence[str] = ()) -> Ex
             list(compress(samples, kept)),
             list(compress(targets, kept)),
         )
-        ties = Ties.of(table, rows, goal, targets)
+        ties = Ties.of(table, rows, goal, targets, chosen)
     classes = [] if is_quantity else distinct_labels(targets)
     numeric = [column for column in (*chosen, goal) if is_numeric(column, column is goal)]
     return Examples(
         samples,
         targets,
-        Selection.of(table, rows, goal, chosen, reasons, classes, ties.time),
+        ties.told(Selection.of(table, rows, goal, chosen, reasons, classes)),
         ties,
         _described(table, goal, chosen, reasons, [it for it in numeric if it.present and table.shows_percent(it)]),
     )

@@ -82,13 +82,13 @@ def labelled(table: Table, target: str = "", features: Sequence[str] = ()) -> La
             f"{table.path}: column '{classes.name}' has {len(found)} different value(s) in {len(labels)} complete "
             "row(s), so it does not sort them into classes. Name the column of classes with --target."
         )
-    ties = Ties.of(table, complete, classes, labels)
+    ties = Ties.of(table, complete, classes, labels, chosen)
     if not features:
         # Classes that are numbered are no quantity.
         reasons |= restatements(values, classes, list(map(str, labels)), ties)
     chosen = [column for column in chosen if column not in reasons]
     samples = [list(row) for row in zip(*(values[column] for column in chosen), strict=True)]
-    return Labelled(samples, labels, Selection.of(table, complete, classes, chosen, reasons, found, ties.time), ties)
+    return Labelled(samples, labels, ties.told(Selection.of(table, complete, classes, chosen, reasons, found)), ties)
 
 
 def missing_labels(column: Column) -> list[bool]:

@@ -50,7 +50,6 @@ class Selection:
         features: Sequence[Column],
         reasons: dict[Column, str],
         classes: Sequence[Label] = (),
-        time: str = "",
     ) -> "Selection":
         return cls(
             target=target.name,
@@ -61,8 +60,6 @@ class Selection:
             columns_left_out={column.name: why for column, why in reasons.items()},
             lines_skipped=table.skipped,
             sheet=table.source.sheet,
-            time=time,
-            group=table.hints.group and table.column(table.hints.group).name,
         )
 
 

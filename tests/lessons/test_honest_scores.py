@@ -49,6 +49,8 @@ def test_nor_do_the_visits_of_one_patient(template):
     assert scores_of(template, table)["expected"]["low"] > 0.65
     grouped = scores_of(template, table, group="patient")
     assert (grouped["expected"]["low"] < 0.5, grouped["split"]) == (True, "groups")
+    table["patient_id"] = table.pop("patient")
+    assert scores_of(template, table, target="result") == grouped
 
 
 def test_copies_stay_together_while_the_weight_decay_is_chosen(monkeypatch):

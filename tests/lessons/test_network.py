@@ -256,6 +256,14 @@ def test_an_export_is_scored_on_test_rows(tmp_path):
     }
 
 
+def test_an_export_with_a_rare_class_gets_a_threshold(tmp_path):
+    estimator = fitted(LogisticRegression(), y=CLASS == 2)
+    path = excel_nn.from_sklearn(estimator, tmp_path, test_x=X[:120], test_y=CLASS[:120] == 2).path
+    for threshold in (0.5, 0.9):
+        found = np.mean(estimator.predict_proba(X[100:120])[:, 1] >= threshold)
+        assert excel_nn.run(path, {"threshold": threshold}, "expected_recall")["expected_recall"][0] == found
+
+
 def test_test_rows_go_by_their_column_names_and_must_have_no_gaps(tmp_path):
     class Frame(dict):
         columns = property(list)

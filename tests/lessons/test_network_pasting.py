@@ -44,6 +44,7 @@ def test_a_row_of_the_table_is_answered_and_one_out_of_place_is_not(flats, engin
         ([None, 61.0, 80.0, 3.0, 190.0], TOO_WIDE),
         ([61.0, 80.0, 3.0, 190.0, None, "note"], TOO_WIDE),
         ([61.0, 8000.0, 3.0], "(!) Far out of range: area"),
+        (["A-6", -5.0, 3.0], "(!) Far out of range: area"),
         (["id", "area", "rooms", "price"], "(!) Not a number: area"),
         (["A-8"], "(!) Missing: area"),
     ]

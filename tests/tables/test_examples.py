@@ -130,3 +130,9 @@ def test_the_limit_on_rows_is_exact(tmp_path):
     assert len(read_table(path, Limits(10), Hints()).lines) == 10
     with pytest.raises(InputError, match="The limit is 9 rows"):
         read_table(path, Limits(9), Hints())
+
+
+def test_unformatted_dates_and_idle_remarks_are_left_out():
+    found = examples(table_of({"date": 46000 + np.arange(60) * 2, "x": X, "price": PRICE, "remarks": ["ok", ""] * 30}))
+    assert (found.selection.target, found.selection.columns_left_out["date"]) == ("price", selection.DATES)
+    assert found.ties.split == "time"

@@ -149,9 +149,12 @@ def _of_numbers(name: str, values: Floats) -> Feature:
     # Rounded outwards, so that the workbook gives away no training row's value.
     step = 10.0 ** math.floor(math.log10(span) - 1)
 
-    def widened(margin: float) -> tuple[float, float]:
-        low, high = math.floor((least - margin * span) / step), math.ceil((most + margin * span) / step)
-        return stored_number(low * step), stored_number(high * step)
+    # The margin of a long tail would reach far below the least area or price, and even below zero.
+    is_size = least > 0 and 10 * least > np.median(present)
+
+    def widened(margin: float, floor: float) -> tuple[float, float]:
+        low, high = max(floor, least - margin * span), most + margin * span
+        return stored_number(math.floor(low / step) * step), stored_number(math.ceil(high / step) * step)
 
     return Feature(
         name=name,
@@ -159,7 +162,7 @@ def _of_numbers(name: str, values: Floats) -> Feature:
         spread=float(spread),
         fill=float(centre),
         marks_gaps=bool(is_gap.any()),
-        usual=widened(_USUAL_MARGIN),
-        far=widened(_FAR_MARGIN),
+        usual=widened(_USUAL_MARGIN, least / 2 if is_size else 0 if least >= 0 else -np.inf),
+        far=widened(_FAR_MARGIN, 0 if is_size else -np.inf),
         is_truth=bool(((present == 0) | (present == 1)).all()),
     )

@@ -22,7 +22,7 @@ _WARNING = "(!) "
 _TOO_WIDE, _SHIFTED = 1, 2
 _UNUSED = replace(theme.INPUT, colour=theme.MUTED, fill="FFFBE8", bold=False)
 _UNUSED_HEADER = replace(theme.HEADER, colour=theme.MUTED, bold=False)
-_REMARK = replace(theme.NUMBER, colour=theme.RUST, size=11).any_size(170)
+_REMARK = replace(theme.NUMBER, colour=theme.RUST, size=11).any_size(230)
 
 
 def _filled(cells: Expr) -> Expr:

@@ -77,9 +77,11 @@ class Scorer:
     def scores(self, watched: int | None) -> Scores:
         sums, guesses = self.answers.sums, self.answers.guesses
         ours, guessers = self._squares(outputs(sums)), list(map(self._squares, guesses))
-        # By the probabilities, since with a rare class a good network is hardly right more often than a guesser.
+        # For classes by the probabilities: with a rare one, a good network is hardly right more often than a guesser.
+        # For numbers by the sizes of the errors, since a few large squares would drown all the rest.
+        power = 0.5 if sums.shape[1] == 1 else 1
         is_useful = all(
-            is_surely_positive(each - ours, self.trials) and ours.mean() < _USEFUL_RMSE**2 * each.mean()
+            is_surely_positive(each**power - ours**power, self.trials) and ours.mean() < _USEFUL_RMSE**2 * each.mean()
             for each in guessers
         )
         if sums.shape[1] == 1:
