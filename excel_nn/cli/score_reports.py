@@ -48,6 +48,7 @@ def score_lines(scores: dict[str, Any], data: Selection | None) -> Iterator[str]
             )
             yield f"  Recall {_estimate(each['recall'])}, precision {_estimate(each['precision'])}"
     name, guesser = ("accuracy", "the commonest class") if is_share else ("RMSE", "the mean")
+    is_share = is_share or scores["in_percent"]
     name = f"{'Leave-one-out' if scores.get('leaves_one_out') else 'Held-out'} {name}"
     yield f"{name}: {_estimate(scores['expected'], is_share)}; {guesser} gives {_figure(scores['baseline'], is_share)}"
     for each in classes[:_MOST_CLASSES]:

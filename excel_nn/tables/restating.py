@@ -10,7 +10,7 @@ import numpy as np
 _FEWEST_IN_MINORITY, _ROWS_TO_A_CLASS, _FEWEST_VALUES = 5, 4, 10
 # A copy that was kept by hand has a few slips.
 _SLIPS = 0.03
-_MOST_CLASSES = 200
+_MOST_CLASSES, _MOST_GRADES = 200, 30
 
 
 def restates(values: Sequence[Any], targets: Sequence[Any], shares_its_name: bool) -> bool:
@@ -45,7 +45,9 @@ def _is_rescaling(values: Sequence[Any], targets: Sequence[float]) -> bool:
         return False
     column, goal = np.array(values, np.float64), np.array(targets)
     column, goal = column[~np.isnan(column)], goal[~np.isnan(column)]
-    if (count := len(np.unique(column))) < _FEWEST_VALUES or len(np.unique(goal)) < _FEWEST_VALUES:
+    count, goals = len(np.unique(column)), len(np.unique(goal))
+    # A dozen pay grades may well order the salaries, and be known before them.
+    if min(count, goals) < _FEWEST_VALUES or count < min(_MOST_GRADES, goals / 2):
         return False
     steps = (np.diff(each[np.lexsort((each, column))]) for each in (goal, -goal))
     return any(np.sum(each < 0) <= _SLIPS * min(count, int(np.sum(each > 0))) for each in steps)

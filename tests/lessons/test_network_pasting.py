@@ -62,6 +62,16 @@ def test_a_gap_is_filled_and_an_unusual_value_is_answered_with_a_remark(flats, e
     assert (remarks, problems(book)) == ([filled, "Filled in: area. ", outside, filled, filled + outside], [])
 
 
+def test_an_error_in_a_pasted_row_is_a_gap(flats, engine, tmp_path):
+    book, area = openpyxl.load_workbook(flats), Package.open(flats).area("table_rows")
+    for column, value in enumerate(["#REF!", 80, "#N/A", "#DIV/0!"], area.left):
+        book[area.sheet].cell(area.top, column, value)
+    book.save(tmp_path / "pasted.xlsx")
+    book = opened(engine, tmp_path / "pasted.xlsx")
+    assert book.values("remarks")[0] == "Filled in: rooms. "
+    assert [each for each in problems(book) if "NumPy" in each] == []
+
+
 def test_run_takes_features_or_whole_rows_and_refuses_a_row_of_another_width(flats):
     for inputs in ({"new_samples": [80, 3]}, {"table_rows": [[61, 80, 3, None]]}):
         assert excel_nn.run(flats, inputs, "predictions")["predictions"] == [pytest.approx(190, abs=0.05), *[""] * 49]

@@ -93,6 +93,7 @@ def test_so_it_is_for_the_other_classifiers():
         ("weight", PRICE, PRICE > 150_000),
         ("area", PRICE + 3000 * X, PRICE),
         ("plan", np.where(PRICE > 150_000, "gold", "none"), PRICE),
+        ("grade", PRICE // 20_000, PRICE),
         ("year", np.arange(1950, 2010), np.sort(PRICE)),
     ],
 )

@@ -16,6 +16,7 @@ from excel_nn.sheet.formula import stored_number
 from excel_nn.tables.numbers import GAP_WORDS, TRUTHS, readings
 from excel_nn.teaching.lesson import Name, obeying
 from excel_nn.teaching.samples import Heading
+from excel_nn.xlsx import CellError
 
 WEIGHT = Rule(-1e30, 1e30)
 RAW_NUMBER = Rule(-1e100, 1e100)
@@ -77,7 +78,7 @@ class Feature(BaseModel):
     def _one(self, value: object) -> float:
         if not self.categories and isinstance(value, float | int):
             return float(value) if RAW_NUMBER.admits(float(value)) else UNUSABLE
-        return self._meanings.get(category_key(value), UNUSABLE)
+        return GAP if isinstance(value, CellError) else self._meanings.get(category_key(value), UNUSABLE)
 
     def read(self, values: Row) -> Floats:
         """A number for each, or that of its category."""

@@ -6,7 +6,7 @@ from excel_nn.lessons.network.training import Trained
 from excel_nn.teaching.class_scores import as_findings
 
 
-def findings_of(trained: Trained, took_numbers: bool, asked_for_scores: bool) -> dict[str, Any]:
+def findings_of(trained: Trained, took_numbers: bool, asked_for_scores: bool, in_percent: bool) -> dict[str, Any]:
     """`took_numbers` says that the target held numbers, and that nobody said whether they are classes."""
     model, trials, scores = trained
     advice = []
@@ -25,6 +25,7 @@ def findings_of(trained: Trained, took_numbers: bool, asked_for_scores: bool) ->
     ranked = sorted(zip(scores.importance, model.features, strict=True), key=lambda pair: -pair[0])
     found = {
         "measure": measure,
+        "in_percent": in_percent,
         "expected": scores.score._asdict(),
         "baseline": scores.baseline,
         "rows": scores.rows,

@@ -120,11 +120,11 @@ class Pasting:
         if (after := form.after_blank_id) is not None:
 
             def lacks_id(first: Expr, last: Expr) -> Expr:
-                return IFERROR(IF(AND(first.equals(""), last.differs("")), 1, 0), 0)
+                return IF(AND(IFERROR(first.equals(""), False), IFERROR(last.differs(""), True)), 1, 0)
 
             own += per_cell(lacks_id, raw[:, 0, None], raw[:, after, None])
         if (target := form.wordy_target) is not None:
-            own += per_cell(lambda cell: IF(is_number(cell), 1, 0), raw[:, target, None])
+            own += per_cell(lambda cell: IFERROR(IF(is_number(cell), 1, 0), 0), raw[:, target, None])
         own = self._keep(_("Misfits\nas it is"), (self._filled > 0).where(own, 0))
         titles = [_("Misfits\nif shifted")] * len(form.slips)
         others = self._keep(titles, (own > 0).where(join(list(map(self._misfits, form.slips))), 0))

@@ -45,19 +45,19 @@ class Reading:
         self.fill = Cell(feature.fill, theme.INDEX if feature.categories else ANY_SIZE)
 
     def of(self, raw: Tensor, minds_range: bool) -> Tensor:
-        """A number, or a sign of why there is none."""
+        """A number, or a sign of why there is none. An error such as #N/A is a gap, as it was in training."""
 
         def formula(cell: Expr) -> Expr:
             gap = MISSING if self.feature.fill is None else FILLED
             otherwise = self._if_gap(cell, gap, UNUSABLE)
             if self.feature.categories:
-                return IFERROR(IF(self._category(cell) > 0, self._category(cell), otherwise), UNUSABLE)
+                return IFERROR(IF(self._category(cell) > 0, self._category(cell), otherwise), gap)
             number = self._scaled(cell)
             number = IF(_is_outside(cell, self.far), FAR, number) if minds_range and len(self.far) else number
             number = IF(ABS(cell * 1) <= RAW_NUMBER.high, number, UNUSABLE)
             if self.feature.is_truth:
                 otherwise = IF(self._is_truth(cell), self._scaled(self._category(cell)), otherwise)
-            return IFERROR(IF(is_number(cell), number, otherwise), UNUSABLE)
+            return IFERROR(IF(is_number(cell), number, otherwise), gap)
 
         return per_cell(formula, raw).kept(theme.INDEX if self.feature.categories else FIGURE)
 
@@ -97,9 +97,9 @@ class Reading:
         """1 for a value unlike those of the training rows."""
         otherwise = self._if_gap(raw, 0, 1) if gap_fits else 1
         if self.feature.categories:
-            return IFERROR(IF(self._category(raw) > 0, 0, otherwise), 1)
+            return IFERROR(IF(self._category(raw) > 0, 0, otherwise), int(not gap_fits))
         otherwise = IF(self._is_truth(raw), 0, otherwise) if self.feature.is_truth else otherwise
-        return IFERROR(IF(is_number(raw), IF(_is_outside(raw, self.usual), 1, 0), otherwise), 1)
+        return IFERROR(IF(is_number(raw), IF(_is_outside(raw, self.usual), 1, 0), otherwise), int(not gap_fits))
 
     def tables(self) -> list[Block]:
         """Of its categories and spellings."""

@@ -205,7 +205,9 @@ class Network(Lesson):
 
     def findings(self, results: Results) -> dict[str, Any]:
         took_numbers = self.task is None and bool(self.targets) and not isinstance((self.targets or [""])[0], str)
-        return findings_of(self.trained, took_numbers, asked_for_scores=bool(self.samples and self.held_out_share))
+        return findings_of(
+            self.trained, took_numbers, bool(self.samples and self.held_out_share), self.has_percent_target
+        )
 
     def expect(self, inputs: Inputs) -> Results:
         model, _, scores = self.trained
