@@ -46,7 +46,7 @@ def with_formula(package, cell, change):
     [
         ("activation", "sigmoid_values", "1/(1+", "1/(2+"),
         ("layer", "sums", "SUMPRODUCT", "SUM"),
-        ("perceptron-plane", "trained_bias", "Epochs!", "1+Epochs!"),
+        ("perceptron-plane", "trained_bias", "'Epochs'!", "1+'Epochs'!"),
         ("perceptron-iterative", "weight_changes", "*", "*2*"),
         ("rbf-line", "class_sums", "SUMIF", "1+SUMIF"),
     ],
@@ -209,7 +209,7 @@ def test_a_name_pointed_at_another_input_fails(built, here):
 
 def test_a_formula_that_was_cut_and_pasted_passes(built, here):
     book = openpyxl.load_workbook(built("layer").path)
-    caption = next(cell for cell in book["Layer"]["B"] if "Workings!" in str(cell.value))
+    caption = next(cell for cell in book["Layer"]["B"] if "Workings" in str(cell.value))
     book["Layer"]["Z99"], caption.value = caption.value, None
     book.save("book.xlsx")
     assert excel_nn.check("book.xlsx").passed
@@ -223,9 +223,9 @@ def test_a_formula_that_was_cut_and_pasted_passes(built, here):
     ],
     ids=["without its clamp", "without its guard"],
 )
-def test_a_tools_formula_as_in_a_textbook_passes_with_a_warning(built, here, change, warning):
-    package = Package.open(built("sigmoid-gallery").path)
-    cell = next(cell for cell, formula in Contents.of(package).formulas.items() if formula.text.count("700") == 1)
+def test_a_guarded_formula_as_in_a_textbook_passes_with_a_warning(here, change, warning):
+    package = Package.open(ROOT / "tests" / "released" / "0.4.0" / "activation.xlsx")
+    cell = package.area("sigmoid_output")
     checked = excel_nn.check(with_formula(package, cell, change))
     assert (checked.passed, [warning in each.message for each in checked.warnings]) == (True, [True])
 
@@ -256,7 +256,9 @@ def test_a_large_workbook_gets_every_trial_for_a_formula_that_needs_little_of_it
 def test_a_fault_in_a_practice_verdict_is_named(built, here):
     package = Package.open(built("layer").path)
     cell = first_cell(package, "practice_verdicts")
-    assert only_problem(with_formula(package, cell, lambda text: text.replace("<=", ">="))).cell == str(cell)
+    assert only_problem(with_formula(package, cell, lambda text: text.replace("CHOOSE(", "CHOOSE(1+"))).cell == str(
+        cell
+    )
 
 
 def test_a_stale_value_is_named(built, here):

@@ -44,6 +44,7 @@ def test_a_row_of_the_table_is_answered_and_one_out_of_place_is_not(flats, engin
         ([None, 61.0, 80.0, 3.0, 190.0], TOO_WIDE),
         ([61.0, 80.0, 3.0, 190.0, None, "note"], TOO_WIDE),
         ([61.0, 8000.0, 3.0], "(!) Far out of range: area"),
+        (["A-6", -5.0, 3.0], "(!) Far out of range: area"),
         (["id", "area", "rooms", "price"], "(!) Not a number: area"),
         (["A-8"], "(!) Missing: area"),
     ]
@@ -59,6 +60,16 @@ def test_a_gap_is_filled_and_an_unusual_value_is_answered_with_a_remark(flats, e
     assert answers[:4] == pytest.approx([160 + 10 * ROOMS.mean(), 2 * AREA.mean() + 30, 330, answers[0]], rel=0.04)
     filled, outside = "Filled in: rooms. ", "Out of range: area. "
     assert (remarks, problems(book)) == ([filled, "Filled in: area. ", outside, filled, filled + outside], [])
+
+
+def test_an_error_in_a_pasted_row_is_a_gap(flats, engine, tmp_path):
+    book, area = openpyxl.load_workbook(flats), Package.open(flats).area("table_rows")
+    for column, value in enumerate(["#REF!", 80, "#N/A", "#DIV/0!"], area.left):
+        book[area.sheet].cell(area.top, column, value)
+    book.save(tmp_path / "pasted.xlsx")
+    book = opened(engine, tmp_path / "pasted.xlsx")
+    assert book.values("remarks")[0] == "Filled in: rooms. "
+    assert [each for each in problems(book) if "NumPy" in each] == []
 
 
 def test_run_takes_features_or_whole_rows_and_refuses_a_row_of_another_width(flats):

@@ -93,6 +93,7 @@ def test_so_it_is_for_the_other_classifiers():
         ("weight", PRICE, PRICE > 150_000),
         ("area", PRICE + 3000 * X, PRICE),
         ("plan", np.where(PRICE > 150_000, "gold", "none"), PRICE),
+        ("grade", PRICE // 20_000, PRICE),
         ("year", np.arange(1950, 2010), np.sort(PRICE)),
     ],
 )
@@ -130,3 +131,9 @@ def test_the_limit_on_rows_is_exact(tmp_path):
     assert len(read_table(path, Limits(10), Hints()).lines) == 10
     with pytest.raises(InputError, match="The limit is 9 rows"):
         read_table(path, Limits(9), Hints())
+
+
+def test_unformatted_dates_and_idle_remarks_are_left_out():
+    found = examples(table_of({"date": 46000 + np.arange(60) * 2, "x": X, "price": PRICE, "remarks": ["ok", ""] * 30}))
+    assert (found.selection.target, found.selection.columns_left_out["date"]) == ("price", selection.DATES)
+    assert found.ties.split == "time"

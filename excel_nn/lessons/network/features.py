@@ -16,6 +16,7 @@ from excel_nn.sheet.formula import stored_number
 from excel_nn.tables.numbers import GAP_WORDS, TRUTHS, readings
 from excel_nn.teaching.lesson import Name, obeying
 from excel_nn.teaching.samples import Heading
+from excel_nn.xlsx import CellError
 
 WEIGHT = Rule(-1e30, 1e30)
 RAW_NUMBER = Rule(-1e100, 1e100)
@@ -77,7 +78,7 @@ class Feature(BaseModel):
     def _one(self, value: object) -> float:
         if not self.categories and isinstance(value, float | int):
             return float(value) if RAW_NUMBER.admits(float(value)) else UNUSABLE
-        return self._meanings.get(category_key(value), UNUSABLE)
+        return GAP if isinstance(value, CellError) else self._meanings.get(category_key(value), UNUSABLE)
 
     def read(self, values: Row) -> Floats:
         """A number for each, or that of its category."""
@@ -149,9 +150,12 @@ def _of_numbers(name: str, values: Floats) -> Feature:
     # Rounded outwards, so that the workbook gives away no training row's value.
     step = 10.0 ** math.floor(math.log10(span) - 1)
 
-    def widened(margin: float) -> tuple[float, float]:
-        low, high = math.floor((least - margin * span) / step), math.ceil((most + margin * span) / step)
-        return stored_number(low * step), stored_number(high * step)
+    # The margin of a long tail would reach far below the least area or price, and even below zero.
+    is_size = least > 0 and 10 * least > np.median(present)
+
+    def widened(margin: float, floor: float) -> tuple[float, float]:
+        low, high = max(floor, least - margin * span), most + margin * span
+        return stored_number(math.floor(low / step) * step), stored_number(math.ceil(high / step) * step)
 
     return Feature(
         name=name,
@@ -159,7 +163,7 @@ def _of_numbers(name: str, values: Floats) -> Feature:
         spread=float(spread),
         fill=float(centre),
         marks_gaps=bool(is_gap.any()),
-        usual=widened(_USUAL_MARGIN),
-        far=widened(_FAR_MARGIN),
+        usual=widened(_USUAL_MARGIN, least / 2 if is_size else 0 if least >= 0 else -np.inf),
+        far=widened(_FAR_MARGIN, 0 if is_size else -np.inf),
         is_truth=bool(((present == 0) | (present == 1)).all()),
     )

@@ -33,9 +33,8 @@ class NetworkSheets:
             for each in [*first.signals, first.sums]
         ]
         by_input = [layer.weights.grid() for layer in self.predictor.layers]
-        diagram = NetworkDiagram(signals, by_input, rows=rows, width=_PANEL_WIDTH)
-        self.book.tuck_away(diagram.points, Grid(signals))
-        return diagram.chart
+        self.book.tuck_away(Grid(signals))
+        return NetworkDiagram(self.book, signals, by_input, rows=rows, width=_PANEL_WIDTH).chart
 
     def _panel(self) -> list[Block]:
         model, panel = self.model, self.verdict.panel() if self.verdict else []
