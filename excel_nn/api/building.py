@@ -139,7 +139,7 @@ def write_verified(job: Spec | _Rebuilding, path: Path) -> Built:
     try:
         with start("formualizer") as engine:
             if isinstance(job, Spec):
-                made, lost, selection = make(job.template, job.lesson, engine), list[str](), job.selection
+                made, lost, selection = make(job.template, job.lesson, engine, job.edits), list[str](), job.selection
             else:
                 from excel_nn.api.rebuilding import rebuilt
 

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -56,6 +56,7 @@ class Spec:
     lesson: Lesson
     selection: Selection | None
     data: Path | None
+    edits: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def recorded_lesson(record: Record, label: str, settings: Mapping[str, Any] = {}
         raise InputError(f"{label}: this excel-nn has no template '{record.template}'. Upgrade excel-nn.")
     kind = lesson_type(record.template)
     defaults = template_defaults(record.template)
-    needed = {key: defaults[key] for key, field in kind.model_fields.items() if field.is_required() and key in defaults}
+    needed = {key: defaults[key] for key, each in kind.model_fields.items() if each.is_required() and key in defaults}
     kept = {key: value for key, value in record.keys.items() if key in kind.model_fields}
     return validated(kind, needed | kept | dict(settings), label if settings else f"{label}, hidden sheet 'excel-nn'")
 

@@ -1,5 +1,6 @@
 """From a lesson to a finished workbook in memory: draw, calculate, and compare with NumPy."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -29,7 +30,8 @@ class Made(NamedTuple):
 
 
 @collector_paused()
-def make(template: str, lesson: Lesson, engine: Engine) -> Made:
+def make(template: str, lesson: Lesson, engine: Engine, edits: Mapping[str, Any] = {}) -> Made:
+    """It must also be right after the `edits` of its inputs, which it does not keep."""
     with speaking(lesson.lang), ThreadPoolExecutor(1) as other_core:
         drawn, canvases, expected = assemble(template, lesson)
         written = Written(drawn, canvases)
@@ -45,6 +47,10 @@ def make(template: str, lesson: Lesson, engine: Engine) -> Made:
     reference = Reference(lesson, practice_of(template, lesson), drawn.inputs)
     has_only_these_results = status != [BAD_INPUT] and not lesson.has_trials
     problems = [*(wrong_results(expected, book) if has_only_these_results else compare(reference, book)), *errors]
+    if edits and not problems:
+        for name, values in edits.items():
+            book.set(name, values)
+        problems = [*compare(reference, book)]
     if problems and isinstance(problems[0], Problem) and problems[0].kind == "input":
         raise InputError(f"{template}: {problems[0].message}")
     if problems or status != [MATCHES]:

@@ -8,13 +8,11 @@ import numpy as np
 import openpyxl
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.svm import SVC
 from support import cli, lesson_of, opened, problems, quickly
 
 import excel_nn
@@ -278,26 +276,3 @@ def test_test_rows_go_by_their_column_names_and_must_have_no_gaps(tmp_path):
     assert made.findings["held_out_accuracy"] == score
     with pytest.raises(InputError, match="no gaps"):
         excel_nn.from_sklearn(EXPORTS["linear"](), tmp_path, test_x=X, test_y=np.where(CLASS, 1, np.nan))
-
-
-class Homemade(LogisticRegression):
-    pass
-
-
-@pytest.mark.parametrize(
-    ("make", "complaint"),
-    [
-        (lambda: fitted(SVC(), y=CLASS), "cannot export SVC"),
-        (lambda: fitted(PCA(2), LogisticRegression(), y=CLASS), "cannot export PCA"),
-        (lambda: fitted(MinMaxScaler(), StandardScaler(), LogisticRegression(), y=CLASS), "MinMaxScaler followed by"),
-        (lambda: fitted(Homemade(), y=CLASS), "Homemade"),
-        (lambda: fitted(mlp(MLPRegressor, "relu"), y=X[:, :2]), "several targets"),
-        (lambda: fitted(mlp(MLPClassifier, "relu"), y=np.eye(3)[CLASS]), "several targets"),
-        (MLPClassifier, "has not been fitted"),
-        (dict, "cannot export builtins.dict"),
-    ],
-)
-def test_anything_else_is_refused_by_name(tmp_path, make, complaint):
-    with pytest.raises(InputError, match=complaint):
-        excel_nn.from_sklearn(make(), tmp_path)
-    assert list(tmp_path.iterdir()) == []

@@ -7,6 +7,7 @@ import numpy as np
 from excel_nn.lessons.network.features import coded, is_outside
 from excel_nn.lessons.network.forms import Form, is_empty
 from excel_nn.lessons.network.model import Model, winners
+from excel_nn.lessons.network.pipeline.model import Outcome
 from excel_nn.reference import Floats
 from excel_nn.reference.activations import softmax
 from excel_nn.reference.multilayer import Architecture
@@ -22,26 +23,41 @@ def expected_of(form: Form, inputs: Inputs, weights: Floats, percent: float) -> 
     is_far = np.any([is_outside(values, feature.far) for feature, values in read], axis=0)
     is_unusual = np.any([is_outside(values, feature.usual) for feature, values in read], axis=0)
     is_too_wide = np.array([not all(map(is_empty, margin)) for margin in margins])
-    given = coded(model.features, samples)
-    given[is_far | is_too_wide | gaps.all(axis=0) | form.is_shifted(rows)] = np.nan
-    sums = model.architecture.sums(weights, given)
-    rounding, is_refused = _rounding(model, weights, given), np.isnan(given).any(axis=1)
-    if model.classes:
-        answers: list[tuple[Any, float]] = [(model.classes[at], 0) for at in winners(sums, model.watched, percent)]
+    is_misread = is_far | is_too_wide | gaps.all(axis=0) | form.is_shifted(rows)
+    if isinstance(model, Model):
+        found = _outcome(
+            model, np.where(is_misread[:, np.newaxis], np.nan, coded(model.features, samples)), weights, percent
+        )
     else:
-        answers = list(zip(sums[:, 0], (TOLERANCE * np.maximum(1, np.abs(sums)) + rounding)[:, 0], strict=True))
-    for index in np.flatnonzero(is_refused):
-        answers[index] = "" if all(map(is_empty, rows[index])) else NOTICE, 0
-    has_remark = ~is_refused & (gaps.any(axis=0) | is_unusual)
+        found = model.with_weights(weights).outcome(
+            np.where(is_misread[:, np.newaxis], np.inf, model.read(samples)), percent
+        )
+    is_refused, answers = np.isnan(found.answers).any(axis=1), list[tuple[Any, float]]()
+    for row, refused, own, slack in zip(rows, is_refused, found.answers, found.answer_slack, strict=True):
+        if refused:
+            answers += [("" if all(map(is_empty, row)) else NOTICE, 0)] * len(own)
+        else:
+            answers += [(model.classes[int(own[0])], 0)] if model.classes else zip(own, slack, strict=True)
+    has_remark = ~is_refused & (gaps.any(axis=0) | is_unusual | found.has_unknown)
     results: Results = {
         "predictions": Cellwise(answers),
         "remarks": Cellwise([(NOTICE if each else "", 0) for each in has_remark]),
     }
-    if model.classes:
-        shares = softmax(sums)
-        slack = np.nan_to_num(rounding.max(axis=1, keepdims=True) * 4 * shares * (1 - shares))
-        results["probabilities"] = Within(shares, TOLERANCE + slack)
+    if model.share_names:
+        results["probabilities"] = Within(found.shares, found.share_slack)
     return {form.prefix + name: values for name, values in results.items()}
+
+
+def _outcome(model: Model, inputs: Floats, weights: Floats, percent: float) -> Outcome:
+    sums, rounding = model.architecture.sums(weights, inputs), _rounding(model, weights, inputs)
+    answers, shares = winners(sums, model.watched, percent)[:, np.newaxis] if model.classes else sums, softmax(sums)
+    return Outcome(
+        np.where(np.isnan(inputs).any(axis=1, keepdims=True), np.nan, answers),
+        TOLERANCE * np.maximum(1, np.abs(sums)) + rounding,
+        shares,
+        TOLERANCE + np.nan_to_num(rounding.max(axis=1, keepdims=True) * 4 * shares * (1 - shares)),
+        has_unknown=False,
+    )
 
 
 def _rounding(model: Model, weights: Floats, inputs: Floats) -> Floats:

@@ -39,7 +39,7 @@ def category_key(value: object) -> str:
 class Feature(BaseModel):
     """Text becomes a 0 or 1 for each category. A number becomes (x - centre) / spread, held between any `bounds`.
 
-    A model that was trained elsewhere lacks the rest. It takes no gap, and knows no range.
+    A pipeline's feature `is_raw`: it is only read, and the steps do the rest. It knows no range.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -60,15 +60,29 @@ class Feature(BaseModel):
     usual: tuple[Number, Number] | None = None
     far: tuple[Number, Number] | None = None
     is_truth: bool = False
+    is_raw: bool = False
+    # Whether a gap, and a text that is no category, go on to the steps. Such a text is read as 0.
+    passes_gaps: bool = False
+    passes_unknown: bool = False
+
+    @property
+    def takes_gaps(self) -> bool:
+        return self.passes_gaps or self.fill is not None
+
+    @cached_property
+    def twins(self) -> dict[str, int]:
+        """Categories that differ only in case or spaces, with their numbers. They match only exactly."""
+        counts = Counter(map(category_key, self.categories))
+        return {name: number for number, name in enumerate(self.categories, 1) if counts[category_key(name)] > 1}
 
     @property
     def width(self) -> int:
-        return (len(self.categories) or 1) + self.marks_gaps
+        return 1 if self.is_raw else (len(self.categories) or 1) + self.marks_gaps
 
     @cached_property
     def spellings(self) -> dict[str, float]:
         """The texts that it knows, and the number of each."""
-        own = {category_key(name): number for number, name in enumerate(self.categories, 1)}
+        own = {category_key(name): number for number, name in enumerate(self.categories, 1) if name not in self.twins}
         return {**own, **self.aliases, **(TRUTHS if self.is_truth else {})}
 
     @cached_property
@@ -78,7 +92,10 @@ class Feature(BaseModel):
     def _one(self, value: object) -> float:
         if not self.categories and isinstance(value, float | int):
             return float(value) if RAW_NUMBER.admits(float(value)) else UNUSABLE
-        return GAP if isinstance(value, CellError) else self._meanings.get(category_key(value), UNUSABLE)
+        if isinstance(value, str) and value in self.twins:
+            return self.twins[value]
+        otherwise = 0 if self.passes_unknown else UNUSABLE
+        return GAP if isinstance(value, CellError) else self._meanings.get(category_key(value), otherwise)
 
     def read(self, values: Row) -> Floats:
         """A number for each, or that of its category."""
@@ -125,12 +142,12 @@ def feature_of(name: str, values: Row, everywhere: set[Any]) -> Feature:
         categories=[spellings[key] for key in keys],
         fill=keys.index(fill) + 1,
         marks_gaps=has_gaps,
-        aliases=_aliases(keys, every_key),
+        aliases=aliases_of(keys, every_key),
         unlearned=sorted(every_key - set(keys)),
     )
 
 
-def _aliases(keys: list[str], every_key: set[str]) -> dict[str, int]:
+def aliases_of(keys: list[str], every_key: set[str]) -> dict[str, int]:
     """What a spreadsheet makes of each category that looks like a number, unless it makes the same of another."""
 
     def as_number(key: str) -> set[str]:

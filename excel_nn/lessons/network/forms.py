@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from excel_nn.lessons.network.features import Feature, Row, is_outside
-from excel_nn.lessons.network.model import Model
+from excel_nn.lessons.network.model import AnyModel, Model
 from excel_nn.tables.numbers import readings
 from excel_nn.tables.selection import IDENTIFIER
 from excel_nn.teaching.samples import Heading
@@ -37,7 +37,7 @@ class TableColumn(BaseModel):
 class Form:
     """`rows` is the name of its cells. The names of its results, and of its margin, start with `prefix`."""
 
-    model: Model
+    model: AnyModel
     columns: Sequence[TableColumn]
     rows: str = "new_samples"
     prefix: str = ""
@@ -108,8 +108,11 @@ def _misfits(feature: Feature, values: Row, gap_fits: bool) -> Any:
     return np.isinf(read) | is_outside(read, feature.usual) | (np.isnan(read) & (not gap_fits))
 
 
-def forms_of(model: Model, table: Sequence[TableColumn]) -> list[Form]:
+def forms_of(model: AnyModel, table: Sequence[TableColumn]) -> list[Form]:
     """`new_samples` has only the features. Unless they stand side by side in the table, they need a form apart."""
+    if not isinstance(model, Model):
+        # A pipeline takes the whole rows that it was fitted on.
+        return [Form(model, table)]
     percents = {column.feature for column in table if column.percent}
     bare = [TableColumn(name=it.name, feature=at, percent=at in percents) for at, it in enumerate(model.features)]
     if not 0 < len(table) <= _WIDEST_TABLE:

@@ -1,35 +1,29 @@
 """A trained network with all that it needs to read raw rows, and NumPy's predictions with it."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from excel_nn.lessons.network.features import Feature, Number, coded
+from excel_nn.lessons.network.features import Number, Row, coded
+from excel_nn.lessons.network.pipeline.model import Pipeline
+from excel_nn.lessons.network.subject import USUAL_THRESHOLD, Subject
 from excel_nn.reference import Floats, Integers
 from excel_nn.reference.activations import softmax
 from excel_nn.reference.multilayer import Architecture
 from excel_nn.teaching.lesson import RECTANGULAR, Name
-from excel_nn.teaching.samples import MAX_CLASSES, ClassLabel, Heading
+from excel_nn.teaching.samples import ClassLabel
 
 MAX_WEIGHTS, MAX_NODES = 200_000, 1000
-# In percent. The sheet knows the scores at each.
-THRESHOLDS, USUAL_THRESHOLD = range(1, 100), 50
 
 
-class Model(BaseModel):
+class Model(Subject):
     """A layer has a row per node, with the bias last. The last gives a sum per class, or else the target itself."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    features: Annotated[list[Feature], Field(min_length=1)]
-    target: Heading
-    classes: Annotated[list[ClassLabel], Field(max_length=MAX_CLASSES)]
     activation: Literal["sigmoid", "tanh", "relu", "identity"]
     layers: Annotated[list[Annotated[list[list[Number]], RECTANGULAR]], Field(min_length=1)]
-    # The index of the class that is the answer when its probability reaches a threshold, and only then.
-    watched: int | None = None
 
     @model_validator(mode="after")
     def _layers_fit_together(self) -> Self:
@@ -47,12 +41,21 @@ class Model(BaseModel):
     def weights(self) -> Floats:
         return np.concatenate([np.ravel(layer) for layer in self.layers])
 
-    def wanted(self, targets: list[Any]) -> Floats:
-        """A column of numbers, or a row for each target with a 1 at its class."""
-        if not self.classes:
-            return np.array(targets, np.float64)[:, np.newaxis]
-        numbers = {label: number for number, label in enumerate(self.classes)}
-        return np.eye(len(numbers))[[numbers[target] for target in targets]]
+    @property
+    def cells_per_row(self) -> int:
+        return len(self.features) + sum(self.architecture.sizes) + 2 * len(self.classes) + 6
+
+    @property
+    def example(self) -> list[float | str]:
+        return [each.categories[0] if each.categories else each.centre for each in self.features]
+
+    def answers(self, rows: Sequence[Row], weights: Floats, percent: float) -> Floats:
+        """The index of each row's class, or its number."""
+        sums = self.architecture.sums(weights, coded(self.features, rows))
+        return winners(sums, self.watched, percent).astype(np.float64) if self.classes else sums[:, 0]
+
+
+AnyModel = Model | Pipeline
 
 
 def outputs(sums: Floats) -> Floats:
@@ -102,15 +105,15 @@ class Trials(BaseModel):
     def sums(self, model: Model, weights: Floats) -> Floats:
         return model.architecture.sums(weights, coded(model.features, self.samples))
 
-    def points(self, model: Model, weights: Floats, percent: float = USUAL_THRESHOLD) -> Floats:
+    def points(self, model: AnyModel, weights: Floats, percent: float = USUAL_THRESHOLD) -> Floats:
         """For the network and for the guesser, in each row: 1 if it is right, or for numbers the squared error."""
-        sums, wanted = self.sums(model, weights), model.wanted(self.targets)
+        ours, wanted = model.answers(self.samples, weights, percent), model.wanted(self.targets)
         if model.classes:
-            answers = winners(sums, model.watched, percent), model.classes.index(self.guess)  # type: ignore[arg-type]
+            answers = ours, model.classes.index(self.guess)  # type: ignore[arg-type]
             return np.array([wanted.argmax(axis=1) == each for each in answers], np.float64)
-        return np.array([(wanted[:, 0] - each) ** 2 for each in (sums[:, 0], float(self.guess))])
+        return np.array([(wanted[:, 0] - each) ** 2 for each in (ours, float(self.guess))])
 
-    def scores(self, model: Model, weights: Floats, percent: float = USUAL_THRESHOLD) -> list[float]:
+    def scores(self, model: AnyModel, weights: Floats, percent: float = USUAL_THRESHOLD) -> list[float]:
         """The network's and the guesser's: accuracy for classes, else RMSE."""
         totals = self.points(model, weights, percent).sum(axis=1)
         means = np.add(totals, [self.rest.ours, self.rest.guessers]) / self.count

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from excel_nn.lessons.network.features import RAW_NUMBER
 from excel_nn.lessons.network.forms import MARGIN, Form, TableColumn
-from excel_nn.lessons.network.prediction import Predictions, Predictor
+from excel_nn.lessons.network.prediction import WARNING, Reader
 from excel_nn.lessons.network.reading import FAR, FILLED, UNUSABLE, is_number
 from excel_nn.lessons.network.spec import Network
 from excel_nn.locales import _
@@ -18,7 +18,6 @@ from excel_nn.teaching.page import counting
 from excel_nn.tensor import Tensor, join, per_cell, tensor, whole_lines
 
 MOST_CLASSES_IN_FRONT = 5
-_WARNING = "(!) "
 _TOO_WIDE, _SHIFTED = 1, 2
 _UNUSED = replace(theme.INPUT, colour=theme.MUTED, fill="FFFBE8", bold=False)
 _UNUSED_HEADER = replace(theme.HEADER, colour=theme.MUTED, bold=False)
@@ -30,7 +29,7 @@ def _filled(cells: Expr) -> Expr:
 
 
 class Pasting:
-    def __init__(self, spec: Network, predictor: Predictor, form: Form) -> None:
+    def __init__(self, spec: Network, predictor: Reader, form: Form) -> None:
         self.predictor, self.form, self.count = predictor, form, spec.new_rows
         self.book, self.model = book, model = predictor.book, predictor.model
         self.cells = self._cells(spec)
@@ -44,7 +43,7 @@ class Pasting:
         lines = whole_lines(raw)[:, None]
         self._filled = self._keep(_("Cells\nfilled"), per_cell(_filled, lines))
         misplaced = self._keep(_("Out of\nplace"), self._misplaced())
-        self.rows = rows = Predictions(predictor, raw[:, form.places], misplaced[:, 0])
+        self.rows = rows = predictor.predictions(raw[:, form.places], misplaced[:, 0])
         faults = rows.first_unusable()
         self._workings.append((_("First\nunusable"), faults.column()))
         self._names = Cells.column((feature.name for feature in model.features), theme.NUMBER.for_words())
@@ -55,15 +54,15 @@ class Pasting:
         look = theme.RESULT.any_size(200)
         look = look.percent(2) if spec.has_percent_target else look
         answers = rows.if_usable(rows.answers, (self._filled > 0).where(messages, ""))
-        self.answers = self._name("predictions", answers.kept(look).column())
-        book.highlight(self.answers, lambda index: LEFT(self.answers[index], len(_WARNING)).equals(_WARNING), theme.BAD)
+        self.answers = self._name("predictions", answers.kept(look).grid())
+        book.highlight(self.answers, lambda index: LEFT(self.answers[index], len(WARNING)).equals(WARNING), theme.BAD)
         if not (model.classes or spec.has_percent_target):
             book.round_display(self.answers, 5)
-        self.remarks = self._name("remarks", rows.if_usable(self._remarks(read)).kept(_REMARK).column())
+        self.remarks = self._name("remarks", rows.answered.where(self._remarks(read), "").kept(_REMARK).column())
         self._shares: list[Column] = []
-        if model.classes:
+        if model.share_names:
             shares = self._name("probabilities", rows.probabilities.kept(theme.NUMBER.percent()).grid())
-            self._shares = [([str(label) for label in model.classes], shares)]
+            self._shares = [(model.share_names, shares)]
 
     def _name(self, name: str, cells: Cells) -> Cells:
         if self.form.rows == "table_rows" and not self.form.prefix:
@@ -140,7 +139,7 @@ class Pasting:
         of_value = IF(
             misplaced.equals(_SHIFTED), _("Shifted? See the headings"), IF(sign.equals(UNUSABLE), wrong, absent)
         )
-        return chain("&", [_WARNING, IF(misplaced.equals(_TOO_WIDE), _("The row is too wide"), of_value)])
+        return chain("&", [WARNING, IF(misplaced.equals(_TOO_WIDE), _("The row is too wide"), of_value)])
 
     def _remarks(self, read: Tensor) -> Tensor:
         def listing(sentence: str, names: Cells, line: Expr, sign: Operand) -> Operand:
@@ -148,23 +147,27 @@ class Pasting:
             first = phrase(sentence, column=INDEX(names, MATCH(sign, line, 0)))
             return IF(count > 0, chain("&", [first, IF(count > 1, phrase(" +{more}. ", more=count - 1), ". ")]), "")
 
-        gaps = per_cell(lambda line: listing(_("Filled in: {column}"), self._names, line, FILLED), read)
-        ranged = [(it, at) for it, at in zip(self.predictor.readings, self.form.places, strict=True) if len(it.usual)]
-        if not ranged:
-            return gaps
-        names = Cells.column((it.feature.name for it, _at in ranged), theme.NUMBER.for_words())
-        self._side.append(Grid.table((_("Column"), names)))
-        flags = join([per_cell(it.is_unusual, self._raw[:, at, None]) for it, at in ranged])
-        flags = self._keep([it.feature.name + "\n" + _("unusual") for it, _at in ranged], flags)
+        def with_flags(before: Tensor, sentence: str, title: str, flagged: list[tuple[str, Tensor]]) -> Tensor:
+            if not flagged:
+                return before
+            names = Cells.column((name for name, _flags in flagged), theme.NUMBER.for_words())
+            self._side.append(Grid.table((_("Column"), names)))
+            flags = self._keep([f"{name}\n{title}" for name, _flags in flagged], join([it for _name, it in flagged]))
+            lines = whole_lines(flags)[:, None]
+            return per_cell(lambda first, line: chain("&", [first, listing(sentence, names, line, 1)]), before, lines)
 
-        def both(first: Expr, line: Expr) -> Operand:
-            return chain("&", [first, listing(_("Out of range: {column}"), names, line, 1)])
-
-        return per_cell(both, gaps, whole_lines(flags)[:, None])
+        of_gaps = _("Missing: {column}") if self.model.features[0].is_raw else _("Filled in: {column}")
+        gaps = per_cell(lambda line: listing(of_gaps, self._names, line, FILLED), read)
+        readings = zip(self.predictor.readings, self.form.places, strict=True)
+        ranged = [
+            (it.feature.name, per_cell(it.is_unusual, self._raw[:, at, None])) for it, at in readings if len(it.usual)
+        ]
+        remarks = with_flags(gaps, _("Out of range: {column}"), _("unusual"), ranged)
+        return with_flags(remarks, _("Unknown: {column}"), _("unusual"), self.rows.unknown)
 
     def blocks(self) -> list[Block]:
-        in_front = self._shares * (len(self.model.classes) <= MOST_CLASSES_IN_FRONT)
-        answers = Grid.table((self.model.target, self.answers), *in_front, (_("Remarks"), self.remarks))
+        in_front = self._shares * (len(self.model.share_names) <= MOST_CLASSES_IN_FRONT)
+        answers = Grid.table((self.model.answer_names, self.answers), *in_front, (_("Remarks"), self.remarks))
         below = self.book.end_of_table(_("New rows"), self.cells.width, self.count)
         names = headers(
             Cell(it.name, _UNUSED_HEADER if it.feature is None else theme.HEADER) for it in self.form.columns
@@ -175,16 +178,14 @@ class Pasting:
             Stack(Text(_("New rows"), replace(theme.HEADING, wrap=False)), Grid([names, *rows, *below.rows])),
         ]
 
-    def draw_workings(self, name: str) -> None:
+    def draw_workings(self, name: str, summary: str) -> None:
         numbers = counting(self.count)
-        behind = self._shares * (len(self.model.classes) > MOST_CLASSES_IN_FRONT)
+        behind = self._shares * (len(self.model.share_names) > MOST_CLASSES_IN_FRONT)
         columns = [(_("Row"), numbers), *behind, *self._workings, (self.rows.titles, self.rows.cells.row())]
         self.book.workings(
             name,
             _("Each new row, from its raw values to its answer"),
-            _("A class's probability is its EXP over the sum of all of them.")
-            if self.model.classes
-            else _("The last node's sum is the answer."),
+            summary,
             Beside(Grid.table(*columns), *self._side),
             freeze_above=numbers[0],
         )

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from excel_nn.lessons.network.model import Trials
-from excel_nn.lessons.network.prediction import Predictions, Predictor
+from excel_nn.lessons.network.model import AnyModel, Model, Trials
+from excel_nn.lessons.network.prediction import Reader
 from excel_nn.lessons.network.reading import WORDS
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cell, Cells, Chart, Expr, Gap, Grid, Series, Stack, theme
@@ -16,19 +16,20 @@ from excel_nn.tensor import tensor
 _MOST_CLASSES_IN_MATRIX = 30
 
 
-def score_labels(has_classes: bool) -> tuple[str, str]:
-    """The network's and the guesser's."""
-    if has_classes:
-        return _("The network is right in"), _("The commonest class, in")
-    return _("RMSE of the network"), _("RMSE of the mean")
+def score_labels(model: AnyModel) -> tuple[str, str]:
+    """The model's and the guesser's."""
+    is_network = isinstance(model, Model)
+    if model.classes:
+        return _("The network is right in") if is_network else _("The model is right in"), _("The commonest class, in")
+    return _("RMSE of the network") if is_network else _("RMSE of the model"), _("RMSE of the mean")
 
 
 class Quality:
-    def __init__(self, predictor: Predictor, trials: Trials, in_percent: bool) -> None:
+    def __init__(self, predictor: Reader, trials: Trials, in_percent: bool) -> None:
         self.book, self.predictor, self.trials = predictor.book, predictor, trials
         book, classes, rest = predictor.book, predictor.model.classes, trials.rest
         self.samples = Cells.grid(trials.samples, WORDS)
-        self.rows = Predictions(predictor, tensor(self.samples))
+        self.rows = predictor.predictions(tensor(self.samples))
         self.rest = Cells.column([rest.ours, rest.guessers] if rest.rows else [], theme.NUMBER.any_size(96))
         look = theme.RESULT.percent(2 if in_percent else 1) if classes or in_percent else theme.RESULT.any_size(96)
         self.actual = Cells.column(trials.targets, WORDS if classes else theme.NUMBER.formatted_like(look))
@@ -61,7 +62,7 @@ class Quality:
         for label, row in zip(classes, numbers, strict=True):
             counts = (Cell(COUNTIFS(self.numbers, row, self.winners, each), looks[each == row]) for each in numbers)
             rows.append([Cell(str(label), theme.HEADER), *counts])
-        return [note(_("The rows below. Down: the true class. Across: the network's answer.")), Grid(rows), Gap()]
+        return [note(_("The rows below. Down: the true class. Across: the model's answer.")), Grid(rows), Gap()]
 
     def chart(self, rows: int, width: int) -> Block:
         least, most = float(min(self.trials.targets)), float(max(self.trials.targets))
@@ -86,14 +87,14 @@ class Quality:
         else:
             aside.append(Grid.table((_("Exact"), self.diagonal)))
         summary = _("These {count} rows were set aside before training, and had no part in it or in the scaling.")
-        top: list[Block] = [Grid.fields(*zip(score_labels(bool(model.classes)), self.scores, strict=True)), Gap()]
+        top: list[Block] = [Grid.fields(*zip(score_labels(model), self.scores, strict=True)), Gap()]
         if trials.rest.rows:
             aside.append(Grid.table((_("Totals of the\nother rows"), self.rest)))
             part = _("Only {shown} are shown and worked here. The scores count the others too, as built.")
             top.insert(0, note(part.format(shown=len(trials.targets))))
         self.book.page(
             _("Held out"),
-            _("Rows that the network never saw"),
+            _("Rows that the model never saw"),
             summary.format(count=trials.count),
             Stack(*top, *self._matrix()),
             Beside(Grid.table(*columns), *aside),

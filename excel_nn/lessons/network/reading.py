@@ -3,7 +3,7 @@
 from excel_nn.lessons.network.features import RAW_NUMBER, Feature, category_key
 from excel_nn.locales import _
 from excel_nn.sheet import Block, Cell, Cells, Expr, Grid, Operand, Stack, theme
-from excel_nn.sheet.functions import ABS, COUNT, IF, IFERROR, ISLOGICAL, LOWER, MAX, MIN, OR, SUMPRODUCT, TRIM
+from excel_nn.sheet.functions import ABS, COUNT, EXACT, IF, IFERROR, ISLOGICAL, LOWER, MAX, MIN, OR, SUMPRODUCT, TRIM
 from excel_nn.teaching.page import counting
 from excel_nn.teaching.scaling import standardised
 from excel_nn.tensor import Tensor, join, per_cell, vector
@@ -48,8 +48,8 @@ class Reading:
         """A number, or a sign of why there is none. An error such as #N/A is a gap, as it was in training."""
 
         def formula(cell: Expr) -> Expr:
-            gap = MISSING if self.feature.fill is None else FILLED
-            otherwise = self._if_gap(cell, gap, UNUSABLE)
+            gap = FILLED if self.feature.takes_gaps else MISSING
+            otherwise = self._if_gap(cell, gap, 0 if self.feature.passes_unknown else UNUSABLE)
             if self.feature.categories:
                 return IFERROR(IF(self._category(cell) > 0, self._category(cell), otherwise), gap)
             number = self._scaled(cell)
@@ -62,12 +62,17 @@ class Reading:
         return per_cell(formula, raw).kept(theme.INDEX if self.feature.categories else FIGURE)
 
     def _scaled(self, number: Expr) -> Expr:
+        if self.feature.is_raw:
+            return number * 1
         centre, spread, *bounds = self.scale
         scaled = standardised(number, centre, spread)
         return MAX(bounds[0], MIN(scaled, bounds[1])) if bounds else scaled
 
     def _category(self, raw: Expr) -> Expr:
-        return SUMPRODUCT(_is_among(raw, self._keys) * self._meanings)
+        terms = [EXACT(raw, self.categories[number - 1]) * number for number in self.feature.twins.values()]
+        if len(self._keys):
+            terms.append(SUMPRODUCT(_is_among(raw, self._keys) * self._meanings))
+        return sum(terms[1:], terms[0])
 
     def _is_truth(self, raw: Expr) -> Expr:
         return SUMPRODUCT(_is_among(raw, self._keys) * 1) > 0

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict
 
-from excel_nn.lessons.network.model import THRESHOLDS, Model, outputs, winners
+from excel_nn.lessons.network.model import AnyModel, Model, outputs, winners
+from excel_nn.lessons.network.subject import THRESHOLDS
 from excel_nn.reference import Floats, Integers
 from excel_nn.reference.intervals import Estimate, is_surely_positive, root_mean, share
 from excel_nn.teaching.class_scores import ClassScore
@@ -26,6 +27,8 @@ class Answers(NamedTuple):
     sums: Floats
     wanted: Floats
     guesses: Sequence[Floats]
+    # The classes that were named, unless the sums alone tell.
+    named: Integers | None = None
 
 
 class Cut(ClassScore):
@@ -87,7 +90,8 @@ class Scorer:
         if sums.shape[1] == 1:
             score, baseline = root_mean(ours, self.trials), float(np.sqrt(guessers[0].mean()))
             return Scores(rows=len(ours), score=score, baseline=baseline, is_useful=is_useful)
-        named, guessed = winners(sums, watched), [each.argmax(axis=1) for each in guesses]
+        named = winners(sums, watched) if self.answers.named is None else self.answers.named
+        guessed = [each.argmax(axis=1) for each in guesses]
         gains = (self.per_row(1.0 * (named == self.truth) - (each == self.truth)) for each in guessed)
         return Scores(
             rows=len(ours),
@@ -115,14 +119,15 @@ def cut_at(scores: Scores, percent: float) -> Cut:
     return scores.cuts[THRESHOLDS.index(int(percent))]
 
 
-def importance(model: Model, inputs: Floats, wanted: Floats) -> list[float]:
+def importance(model: AnyModel, inputs: Floats, wanted: Floats) -> list[float]:
     """By how much worse the answers get when one feature is shuffled among the rows."""
-    network, weights, rng = model.architecture, model.weights(), np.random.default_rng(0)
+    weights, rng = model.weights(), np.random.default_rng(0)
     rows = np.resize(rng.permutation(len(inputs)), _ROWS_TO_SHUFFLE)
     inputs, wanted, others = inputs[rows], wanted[rows], rng.permutation(len(rows))
 
     def error(given: Floats) -> float:
-        return float(np.sum((outputs(network.sums(weights, given)) - wanted) ** 2))
+        found = outputs(model.architecture.sums(weights, given)) if isinstance(model, Model) else model.outputs(given)
+        return float(np.nansum((found - wanted) ** 2))
 
     before, losses, start = error(inputs), [], 0
     for feature in model.features:

@@ -13,8 +13,9 @@ from excel_nn.lessons.network.expected import expected_of
 from excel_nn.lessons.network.features import is_outside
 from excel_nn.lessons.network.findings import findings_of
 from excel_nn.lessons.network.forms import Form, TableColumn, forms_of
-from excel_nn.lessons.network.model import MAX_NODES, USUAL_THRESHOLD, Model, Rest, Trials
+from excel_nn.lessons.network.model import MAX_NODES, AnyModel, Rest, Trials
 from excel_nn.lessons.network.scores import NO_SHARE, Scores, cut_at
+from excel_nn.lessons.network.subject import USUAL_THRESHOLD
 from excel_nn.lessons.network.task import FEWEST_ROWS, checked_names, class_labels
 from excel_nn.lessons.network.training import Trained, Training, scores_of
 from excel_nn.locales import LANGUAGES, speaking
@@ -42,10 +43,6 @@ MAX_ROWS = 100_000
 _FORMULAS_FOR_TRIALS, _FEWEST_TRIALS_SHOWN = 30_000, 10
 
 
-def cells_per_row(model: Model) -> int:
-    return len(model.features) + sum(model.architecture.sizes) + 2 * len(model.classes) + 6
-
-
 class Network(Lesson):
     is_tool = True
     limits = Limits(MAX_ROWS, MAX_NODES)
@@ -71,11 +68,11 @@ class Network(Lesson):
     held_out_share: Annotated[float, obeying(Rule(0, 0.5))]
     split: Split = "random"
     watched_class: ClassLabel | bool | None = None
-    new_rows: Annotated[int, obeying(Rule(50, 10_000, whole=True))]
+    new_rows: Annotated[int, obeying(Rule(1, 10_000, whole=True))]
     # What a table leaves.
     table_columns: list[TableColumn] = Field(default_factory=list)
     # What training leaves. Given these, nothing is trained.
-    model: Model | None = None
+    model: AnyModel | None = None
     held_out: Trials | None = None
     held_out_scores: tuple[int, float, float] | None = None
     scores: Scores | None = None
@@ -124,8 +121,8 @@ class Network(Lesson):
         try:
             found = Trained(self.model, self.held_out, self._given_scores()) if self.model else self.training.trained()
             forms = len(forms_of(found.model, self.table_columns))
-            if forms * self.new_rows * cells_per_row(found.model) > MAX_FORMULAS:
-                raise ValueError(f"{self.new_rows} new rows of this network would take over {MAX_FORMULAS:,} formulas")
+            if forms * self.new_rows * found.model.cells_per_row > MAX_FORMULAS:
+                raise ValueError(f"{self.new_rows} new rows of this model would take over {MAX_FORMULAS:,} formulas")
         except ValidationError as error:
             raise InputError(f"network: {error.errors()[0]['msg'].removeprefix('Value error, ')}.") from error
         except ValueError as error:
@@ -163,7 +160,7 @@ class Network(Lesson):
         if trials is None:
             return None
         total = len(trials.targets)
-        count = min(total, max(_FEWEST_TRIALS_SHOWN, _FORMULAS_FOR_TRIALS // cells_per_row(model)))
+        count = min(total, max(_FEWEST_TRIALS_SHOWN, _FORMULAS_FOR_TRIALS // model.cells_per_row))
         rows, rest = np.linspace(0, total - 1, count).astype(int).tolist(), trials.rest
         if count < total:
             ours, guessers = np.delete(trials.points(model, model.weights()), rows, axis=1).sum(axis=1).tolist()
@@ -185,8 +182,8 @@ class Network(Lesson):
         read = [(it, it.read([sample[at] for sample in samples])) for at, it in enumerate(features)]
         is_odd = np.any([~np.isfinite(values) | is_outside(values, it.usual) for it, values in read], axis=0)
         if plain := [sample for sample, odd in zip(samples, is_odd, strict=True) if not odd]:
-            return [plain[row] for row in sorted({0, len(plain) // 2, len(plain) - 1})]
-        return [[each.categories[0] if each.categories else each.centre for each in features]]
+            return [plain[row] for row in sorted({0, len(plain) // 2, len(plain) - 1})][: self.new_rows]
+        return [list(self.trained.model.example)]
 
     def recorded(self) -> dict[str, Any]:
         """The training rows stay out of the workbook."""
@@ -211,7 +208,7 @@ class Network(Lesson):
 
     def expect(self, inputs: Inputs) -> Results:
         model, _, scores = self.trained
-        weights = np.concatenate([inputs[f"weights_{depth}"].ravel() for depth in range(1, len(model.layers) + 1)])
+        weights = np.concatenate([[], *(inputs[f"weights_{depth + 1}"].ravel() for depth in range(len(model.layers)))])
         percent = USUAL_THRESHOLD if model.watched is None else math.floor(100 * inputs["threshold"] + 0.5 + 1e-12)
         results: Results = {}
         for form in self.forms:

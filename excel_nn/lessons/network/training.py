@@ -10,13 +10,15 @@ import numpy as np
 
 from excel_nn.basics.progress import reporting_to
 from excel_nn.lessons.network.features import Feature, Row, coded, feature_of
-from excel_nn.lessons.network.model import Model, Trials, require_affordable
+from excel_nn.lessons.network.model import AnyModel, Model, Trials, require_affordable
 from excel_nn.lessons.network.scores import Answers, Scorer, Scores, importance
+from excel_nn.lessons.network.subject import USUAL_THRESHOLD
 from excel_nn.reference import Floats
 from excel_nn.reference.learning import Recipe, learn
 from excel_nn.reference.multilayer import Activation, Architecture
 from excel_nn.reference.scaling import centre_and_spread, standardised
 from excel_nn.reference.splitting import Mask, Rows, kin
+from excel_nn.sheet.formula import SMALLEST
 from excel_nn.tables import Label, distinct_labels
 from excel_nn.teaching.class_scores import rare_class
 
@@ -38,7 +40,7 @@ class Fit(NamedTuple):
 
 
 class Trained(NamedTuple):
-    model: Model
+    model: AnyModel
     trials: Trials | None
     scores: Scores | None
 
@@ -192,14 +194,21 @@ class Training:
         return Trained(model, trials, Scorer(answers, trial_of).scores(model.watched).model_copy(update=facts))
 
 
-def scores_of(model: Model, trials: Trials) -> Scores:
-    """Of a network that was trained elsewhere, on rows that came with it."""
+def scores_of(model: AnyModel, trials: Trials) -> Scores:
+    """Of a model that was trained elsewhere, on rows that came with it."""
     rows, wanted = np.arange(len(trials.targets)), model.wanted(trials.targets)
     guesses = np.tile(wanted.mean(axis=0) if model.classes else float(trials.guess), (len(rows), 1))
-    answers = Answers(rows, trials.sums(model, model.weights()), wanted, [guesses])
+    if isinstance(model, Model):
+        inputs, sums = coded(model.features, trials.samples), trials.sums(model, model.weights())
+    else:
+        sums = model.outputs(inputs := model.read(trials.samples))
+        # The sums whose softmax these probabilities are.
+        sums = np.log(np.maximum(sums, SMALLEST)) if model.classes else sums
+    named = model.answers(trials.samples, model.weights(), USUAL_THRESHOLD).astype(int) if model.classes else None
+    answers = Answers(rows, sums, wanted, [guesses], named)
     scores = Scorer(answers, kin(trials.samples, trials.targets, None)).scores(model.watched)
     facts = {
         "baseline": trials.scores(model, model.weights())[1],
-        "importance": importance(model, coded(model.features, trials.samples), wanted),
+        "importance": importance(model, inputs, wanted),
     }
     return scores.model_copy(update=facts)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from excel_nn.lessons.network.model import THRESHOLDS
-from excel_nn.lessons.network.prediction import Predictor
+from excel_nn.lessons.network.prediction import Reader
 from excel_nn.lessons.network.quality import score_labels
 from excel_nn.lessons.network.reading import WORDS
 from excel_nn.lessons.network.scores import NO_SHARE, Cut, Scores
+from excel_nn.lessons.network.subject import THRESHOLDS
 from excel_nn.locales import _
 from excel_nn.reference.intervals import Estimate
 from excel_nn.sheet import Block, Cell, Cells, Grid, Operand, Text, phrase, theme
@@ -29,7 +29,7 @@ def _with_interval(title: str) -> list[str]:
 class Verdict:
     """The scores were found in Python, since most come from networks that were trained only for them."""
 
-    def __init__(self, predictor: Predictor, scores: Scores, in_percent: bool) -> None:
+    def __init__(self, predictor: Reader, scores: Scores, in_percent: bool) -> None:
         self.book, self.model, self.predictor, self.scores = predictor.book, predictor.model, predictor, scores
         self._in_percent = in_percent
         self._by_threshold: list[Column] = []
@@ -81,7 +81,7 @@ class Verdict:
             rows += lines
             figures = self._at_threshold(_with_interval(_("Accuracy")), lambda cut: cut.accuracy, _SHARE)
         name = "expected_accuracy" if model.classes else "expected_rmse"
-        ours, guessers = score_labels(bool(model.classes))
+        ours, guessers = score_labels(model)
         rows.append([ours, *self.book.name(name, self._line(figures, model.watched is None))])
         rows.append([guessers, *self._line([scores.baseline], False)])
         blocks.append(Grid(rows))
