@@ -100,7 +100,8 @@ def test_it_is_scored_checked_and_rebuilt_without_scikit_learn(here):
     assert made.findings["held_out_accuracy"] == model.score(gappy, CLASS[1::2])
     script = (
         "import sys; sys.modules['sklearn'] = sys.modules['pandas'] = None; import excel_nn;"
-        "excel_nn.build('old.xlsx', 'new.xlsx', lang='ru', new_rows=12); assert excel_nn.check(['old.xlsx', 'new.xlsx']).ok"
+        "excel_nn.build('old.xlsx', 'new.xlsx', lang='ru', new_rows=12);"
+        "assert excel_nn.check(['old.xlsx', 'new.xlsx']).ok"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
     assert quickly(here / "new.xlsx", new_samples=X[::13]).values("predictions") == model.predict(X[::13]).tolist()

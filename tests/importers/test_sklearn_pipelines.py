@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import ensemble, linear_model, preprocessing, tree
+from sklearn.base import is_classifier
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
@@ -55,7 +56,7 @@ def filled_then(encoder, **keys):
 
 
 def mlp(kind, **keys):
-    return kind((4, 3), max_iter=30, learning_rate_init=0.05, random_state=0, **keys)
+    return kind(hidden_layer_sizes=(4, 3), max_iter=30, learning_rate_init=0.05, random_state=0, **keys)
 
 
 def few(kind, **keys):
@@ -180,9 +181,9 @@ def test_each_row_is_answered_or_refused_as_the_estimator_does(tmp_path, libreof
     for at in np.flatnonzero(is_refused):
         with pytest.raises(ValueError, match=r"NaN|unknown"):
             estimator.predict(rows[at : at + 1])
-    assert answers[~is_refused].ravel().tolist() == pytest.approx(
-        estimator.predict(rows[~is_refused]).ravel().tolist(), rel=1e-9, abs=1e-9
-    )
+    expected = estimator.predict(rows[~is_refused]).ravel().tolist()
+    close = expected if is_classifier(estimator) else pytest.approx(expected, rel=1e-9, abs=1e-9)
+    assert answers[~is_refused].ravel().tolist() == close
     assert ("probabilities" in book.package.names) == hasattr(estimator, "predict_proba")
     if hasattr(estimator, "predict_proba"):
         shares = np.array(book.values("probabilities"), object).reshape(len(rows), -1)

@@ -18,8 +18,10 @@ _WORST = 1e-6
 
 
 def usual_value(raw: Raw) -> float | str:
-    if known := raw.texts or raw.codes:
-        return known[0]
+    if raw.texts:
+        return raw.texts[int(raw.codes[0]) - 1 if raw.codes else 0]
+    if raw.codes:
+        return raw.codes[0]
     middle = raw.centre if raw.centre is not None else np.median(raw.boundaries) if raw.boundaries else 1
     return float(f"{middle:.4g}")
 

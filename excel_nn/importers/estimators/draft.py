@@ -37,7 +37,7 @@ class Raw:
     name: str
     is_used: bool = False
     texts: list[str] = field(default_factory=list)
-    # The numbers that an encoder knows.
+    # The numbers that an encoder knows; for texts, those of the categories.
     codes: list[float] = field(default_factory=list)
     # What the estimator takes for a gap.
     gap: Any = np.nan

@@ -112,7 +112,7 @@ def _encoding(
     kept = [at for at in range(len(known)) if at not in blanks or (is_filled and isinstance(known[at], str))]
     keys = [_number_of(column, BLANK if at in blanks else known[at]) for at in kept]
     if column.raw:
-        column.raw.codes += [] if column.raw.texts else keys
+        column.raw.codes += keys
         if blanks and not is_filled:
             column.raw.gap = known[blanks[-1]]
     elif unknown and None in unknown:
@@ -121,7 +121,7 @@ def _encoding(
 
     def name(values: Floats, number: int) -> str:
         if not hasattr(owner, "drop_idx_"):
-            return column.name + f"\n{number}" * (table.shape[1] > 1)
+            return f"{column.name}\n{number}" if table.shape[1] > 1 else column.name
         own = [_label(known[at]) for at in np.flatnonzero(values)]
         return f"{column.name}\n= {', '.join(own)}"
 

@@ -89,7 +89,7 @@ def _pipeline(draft: Draft, ending: Ending, oracle: Oracle, **keys: Any) -> Pipe
     steps, numbers = draft.finished([*ending.results, *ending.shares])
     return Pipeline(
         features=[_feature(raw, raw in with_gaps, raw in with_unknown) for raw in oracle.used],
-        steps=steps,  # type: ignore[arg-type]
+        steps=steps,
         results=[numbers[it] for it in ending.results],
         shares=[numbers[it] for it in ending.shares],
         chosen=ending.chosen,

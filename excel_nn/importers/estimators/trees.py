@@ -79,8 +79,8 @@ def _added(
         [number, *(it or 0 for it in part), *link, *(stored_number(it) or 0 for it in leaf)]
         for number, part, link, leaf in zip(numbers.tolist(), parts.tolist(), links, leaves, strict=True)
     ]
-    sizes = {"counts": [len(tree.column) for tree in trees], "depths": [max(1, tree.depth) for tree in trees]}
-    return draft.add(Trees, model, list(inputs) or columns[:1], nodes=nodes, **sizes, **keys)
+    keys |= {"counts": [len(tree.column) for tree in trees], "depths": [max(1, tree.depth) for tree in trees]}
+    return draft.add(Trees, model, list(inputs) or columns[:1], nodes=nodes, **keys)
 
 
 def _grown(estimators: Sequence[Any], rate: float = 1) -> list[Tree]:

@@ -32,7 +32,7 @@ def expected_of(form: Form, inputs: Inputs, weights: Floats, percent: float) -> 
         found = model.with_weights(weights).outcome(
             np.where(is_misread[:, np.newaxis], np.inf, model.read(samples)), percent
         )
-    is_refused, answers = np.isnan(found.answers).any(axis=1), list[tuple[Any, float]]()
+    is_refused, answers = np.asarray(np.isnan(found.answers).any(axis=1)), list[tuple[Any, float]]()
     for row, refused, own, slack in zip(rows, is_refused, found.answers, found.answer_slack, strict=True):
         if refused:
             answers += [("" if all(map(is_empty, row)) else NOTICE, 0)] * len(own)

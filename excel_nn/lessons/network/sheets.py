@@ -3,8 +3,8 @@
 from excel_nn.lessons.network import provenance
 from excel_nn.lessons.network.model import Model
 from excel_nn.lessons.network.pasting import MOST_CLASSES_IN_FRONT, Pasting
-from excel_nn.lessons.network.pipeline.prediction import PipelineReader
-from excel_nn.lessons.network.pipeline.sheets import draw_steps, outline
+from excel_nn.lessons.network.pipeline_prediction import PipelineReader
+from excel_nn.lessons.network.pipeline_sheets import draw_steps, outline
 from excel_nn.lessons.network.prediction import Predictions, Predictor
 from excel_nn.lessons.network.quality import Quality
 from excel_nn.lessons.network.spec import Network

@@ -153,7 +153,7 @@ class Reach(Step):
 
     def numpy(self, x: Floats) -> Floats:
         margins = x - self.threshold
-        return 1.0 * (margins > TIE if self.must_pass else margins >= -TIE)
+        return np.asarray(margins > TIE if self.must_pass else margins >= -TIE, np.float64)
 
     def formulas(self, given: list[Quantity], figures: Cells, work: Work) -> list[Quantity]:
         margins = work.cells(given) - tensor(figures)

@@ -109,7 +109,7 @@ class Trees(Step):
 
     def figures(self, input_names: list[str]) -> Figures:
         labels = [f"{tree}.{node}" for tree, count in enumerate(self.counts, 1) for node in range(1, count + 1)]
-        headings = [_("Input"), _("Threshold"), _("Rest"), _("Left"), _("Right"), _("For a gap")]
+        headings = [_("Input"), _("Threshold"), _("Rest"), _("To the left"), _("To the right"), _("For a gap")]
         values = self.names if self._values == len(self.names) else [_("Value")]
         return Figures(labels, [*headings, *values], self.nodes)
 

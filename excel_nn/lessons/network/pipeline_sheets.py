@@ -3,9 +3,9 @@
 from itertools import groupby
 
 from excel_nn.lessons.network.pipeline.model import Pipeline
-from excel_nn.lessons.network.pipeline.prediction import PipelineReader
 from excel_nn.lessons.network.pipeline.step import Figures
 from excel_nn.lessons.network.pipeline.trees import Trees
+from excel_nn.lessons.network.pipeline_prediction import PipelineReader
 from excel_nn.lessons.network.reading import WORDS
 from excel_nn.locales import _
 from excel_nn.sheet import Beside, Block, Cells, Grid, Text, theme
