@@ -167,6 +167,7 @@ FORMULAS = [f"={name.replace('STDEV.', '_xlfn.STDEV.').replace('VAR.', '_xlfn.VA
 FORMULAS += ["=A1=A2", "=A1<A2", "=A1+A2", "=A1&A2", "=IF(A1,A2,A3)", "=COUNTIF(A1:A3,A4)", "=MATCH(A4,A1:A3,0)"]
 FORMULAS += ["=SUMIF(A1:A2,A4,A2:A3)", "=SUMPRODUCT(A1:A2,A3:A4)", "=SUMXMY2(A1:A2,A3:A4)", "=ROUND(A1,A2)"]
 FORMULAS += ["=MOD(A1,A2)", "=ISNUMBER(A1)", "=LOWER(A1)", "=UPPER(A1)", "=LEFT(A1,A2)", "=SUMPRODUCT((A1:A3=A4)*1)"]
+FORMULAS += ["=EXACT(A1,A2)"]
 FORMULAS += [f'=COUNTIF(A1:A3,"{sign}"&A4)' for sign in ("<>", "=", ">")]
 
 

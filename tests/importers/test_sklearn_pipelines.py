@@ -90,7 +90,7 @@ SET_UPS = {
     "filled texts and a whitened projection": lambda: (
         PRICE,
         prepared(
-            filled_then(OneHotEncoder(), strategy="constant"),
+            filled_then(OneHotEncoder(), strategy="constant", fill_value=""),
             SimpleImputer(),
             preprocessing.RobustScaler(),
             texts=TEXTS,

@@ -1,6 +1,7 @@
 """Asking the estimator itself: what it refuses, and whether the steps answer as it does."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ _WORST = 1e-6
 
 def usual_value(raw: Raw) -> float | str:
     if raw.texts:
-        return raw.texts[int(raw.codes[0]) - 1 if raw.codes else 0]
+        known = [raw.texts[int(code) - 1] for code in raw.codes] or raw.texts
+        return next(filter(str.strip, known), UNKNOWN_TEXT)
     if raw.codes:
         return raw.codes[0]
     middle = raw.centre if raw.centre is not None else np.median(raw.boundaries) if raw.boundaries else 1
@@ -58,7 +60,7 @@ class Oracle:
         for raw in self._raws:
             values = [raw.gap if value is None else value for value in given.get(raw, [0.0] * len(rows))]
             columns.append(np.array(values, object if raw.texts or not isinstance(raw.gap, float) else np.float64))
-        if self._frame_names is None:
+        if self._frame_names is None or not find_spec("pandas"):
             return np.column_stack(columns)
         import pandas as pd
 

@@ -13,8 +13,6 @@ from excel_nn.lessons.network.pipeline.preparing import Encode, Fill, Mark
 from excel_nn.reference import Floats
 
 UNKNOWN_TEXT = "no such category"
-# The category of a gap that was filled in with an empty text.
-BLANK = "(blank)"
 
 
 def is_gap(value: Any) -> bool:
@@ -60,7 +58,7 @@ def imputed(draft: Draft, imputer: Any, columns: list[Column]) -> list[Column]:
     kept = [at for at, value in enumerate(imputer.statistics_) if not is_gap(value)]
     values = imputer.statistics_[kept].astype(getattr(imputer, "_fill_dtype", object)).tolist()
     inputs = [columns[at] for at in kept]
-    fills = [_number_of(it, BLANK if _is_blank(value) else value) for it, value in zip(inputs, values, strict=True)]
+    fills = [_number_of(it, value) for it, value in zip(inputs, values, strict=True)]
     outputs = draft.add(Fill, imputer, inputs, [it.name for it in inputs], fills=fills, missing=missing)
     for before, after, fill in zip(inputs, outputs, fills, strict=True):
         after.raw = before.raw
@@ -110,7 +108,7 @@ def _encoding(
     is_filled = column.source is not None
     blanks = [at for at, value in enumerate(known) if _is_blank(value)]
     kept = [at for at in range(len(known)) if at not in blanks or (is_filled and isinstance(known[at], str))]
-    keys = [_number_of(column, BLANK if at in blanks else known[at]) for at in kept]
+    keys = [_number_of(column, known[at]) for at in kept]
     if column.raw:
         column.raw.codes += keys
         if blanks and not is_filled:

@@ -17,9 +17,10 @@ from excel_nn.lessons.network.pipeline.mixing import Share
 from excel_nn.lessons.network.pipeline.model import Pipeline
 from excel_nn.lessons.network.pipeline.preparing import Encode
 from excel_nn.teaching.class_scores import rare_class
+from excel_nn.teaching.lesson import MAX_FORMULAS
 from excel_nn.teaching.samples import MAX_CLASSES
 
-_USUAL_ROWS, _FEWEST_ROWS, _USUAL_FORMULAS = 50, 10, 50_000
+_USUAL_ROWS, _FEWEST_ROWS, _FORMULAS_FOR_TREES = 50, 10, 50_000
 
 
 class Imported(NamedTuple):
@@ -67,7 +68,8 @@ def _feature(raw: Raw, passes_gaps: bool, passes_unknown: bool) -> Feature:
     keys = list(map(category_key, raw.texts))
     return Feature(
         name=raw.name,
-        categories=raw.texts,
+        # A gap may have been filled in with an empty text.
+        categories=[text if text.strip() else "(blank)" for text in raw.texts],
         aliases=aliases_of(keys, set(keys)),
         unlearned=[raw.gap] if isinstance(raw.gap, str) and raw.gap.strip() else [],
         is_truth=set(raw.codes) == {0, 1},
@@ -131,7 +133,8 @@ def imported(
     samples = [] if test_x is None else samples_of(test_x, model, draft.raws, frame_names)
     made_up = made_up_rows(oracle.used)
     oracle.require_agreement(model, [oracle.example, *made_up, *samples])
-    rows = int(np.clip(_USUAL_FORMULAS // model.cells_per_row, _FEWEST_ROWS, _USUAL_ROWS))
+    budget = _FORMULAS_FOR_TREES if any(step.kind == "trees" for step in model.steps) else MAX_FORMULAS
+    rows = int(np.clip(budget // model.cells_per_row, _FEWEST_ROWS, _USUAL_ROWS))
     places = {raw: at for at, raw in enumerate(oracle.used)}
     trials = trials_of(samples, test_y, classes) if samples and not targets[1:] else None
     if trials and _may_move_threshold(model):

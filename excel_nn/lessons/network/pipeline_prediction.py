@@ -1,5 +1,6 @@
 """The formulas that take a raw row through a pipeline's steps."""
 
+from dataclasses import replace
 from itertools import count
 
 from excel_nn.lessons.network.pipeline.mixing import TIE, Weigh
@@ -8,12 +9,19 @@ from excel_nn.lessons.network.pipeline.step import Figures, Quantity, Work
 from excel_nn.lessons.network.prediction import WARNING, Reader, ReadRows
 from excel_nn.lessons.network.reading import WORDS
 from excel_nn.locales import _
-from excel_nn.sheet import Cells, Grid, theme
+from excel_nn.sheet import Cell, Cells, Grid, theme
 from excel_nn.sheet.functions import MATCH
 from excel_nn.teaching.page import LessonBook
 from excel_nn.tensor import Tensor, join, looked_up, per_cell, tensor, whole_lines
 
-_CONSTANT = theme.NUMBER.any_size(84)
+_WHOLE, _PLAIN = theme.NUMBER.digits(0), theme.NUMBER.digits(4)
+_SCIENTIFIC = replace(theme.NUMBER, format="0.000E+00", width=90)
+
+
+def _constant(value: float | str | None) -> Cell:
+    if value and not isinstance(value, str) and not 1e-3 <= abs(value) < 1e9:
+        return Cell(value, _SCIENTIFIC)
+    return Cell(value, _PLAIN if isinstance(value, float) and value % 1 else _WHOLE)
 
 
 class PipelineReader(Reader):
@@ -30,7 +38,7 @@ class PipelineReader(Reader):
             if isinstance(step, Weigh) and step.is_layer:
                 cells = self.layer_input(next(depths), step.weights)
             else:
-                cells = Cells.grid(figures.rows, _CONSTANT) if figures else Cells.row([])
+                cells = Cells.grid(map(_constant, row) for row in figures.rows) if figures else Cells.row([])
             self.constants.append((cells, figures))
             names += step.names
 

@@ -8,14 +8,14 @@ from excel_nn.lessons.network.pipeline.trees import Trees
 from excel_nn.lessons.network.pipeline_prediction import PipelineReader
 from excel_nn.lessons.network.reading import WORDS
 from excel_nn.locales import _
-from excel_nn.sheet import Beside, Block, Cells, Grid, Text, theme
+from excel_nn.sheet import Beside, Block, Cells, Gap, Grid, Text, theme
 from excel_nn.sheet.layout import headers
 from excel_nn.teaching.page import counting, note, section
 
 
 def outline(model: Pipeline) -> list[Block]:
     titles = [title for title, _same in groupby(step.title for step in model.steps)]
-    return [Text(_("The steps"), theme.HEADING), note(" → ".join(titles))]
+    return [Gap(), Text(_("The steps"), theme.HEADING), note(" → ".join(titles))]
 
 
 def _one_line(name: str) -> str:

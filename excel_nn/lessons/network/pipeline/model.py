@@ -56,7 +56,15 @@ class Pipeline(Subject):
 
     @property
     def cells_per_row(self) -> int:
-        return 2 * len(self.features) + sum(step.cells_per_row for step in self.steps) + 3 * len(self.results) + 8
+        """An estimate. A step copies its inputs unless they have cells side by side."""
+        count, without_cells = len(self.features), set[int]()
+        total = count + len(self.results) + len(self.classes) + len(self.shares) + 8
+        for step in self.steps:
+            is_in_place = without_cells.isdisjoint(step.inputs) and all(np.diff(step.inputs) == 1)
+            total += step.cells_per_row + (0 if is_in_place else len(step.inputs))
+            without_cells.update(range(count, count + len(step.names)) if isinstance(step, Encode) else ())
+            count += len(step.names)
+        return total
 
     def weights(self) -> Floats:
         return np.concatenate([[], *map(np.ravel, self.layers)])

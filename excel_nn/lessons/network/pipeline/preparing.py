@@ -21,9 +21,9 @@ FUNCTIONS: dict[str, tuple[str, Callable[[Floats], Any], Callable[[Expr], Expr]]
     "log10": ("LN(x) / LN(10)", np.log10, lambda x: LN(x) / LN(10)),
     "exp": ("EXP(x)", np.exp, EXP),
     "expm1": ("EXP(x) − 1", np.expm1, lambda x: EXP(x) - 1),
-    "sqrt": ("SQRT(x)", np.sqrt, SQRT),
+    "sqrt": ("√x", np.sqrt, SQRT),
     "square": ("x²", np.square, lambda x: x**2),
-    "absolute": ("ABS(x)", np.abs, ABS),
+    "absolute": ("|x|", np.abs, ABS),
 }
 
 
@@ -123,7 +123,8 @@ class Encode(Step):
 
     @property
     def cells_per_row(self) -> int:
-        return 4
+        """Its results get cells from the step that reads them."""
+        return 3
 
 
 class Scale(Step):

@@ -115,5 +115,5 @@ class Step(BaseModel):
 
     @property
     def cells_per_row(self) -> int:
-        """At most."""
-        return len(self.inputs) + len(self.names) + self.can_refuse
+        """Without copies of its inputs."""
+        return len(self.names) + self.can_refuse

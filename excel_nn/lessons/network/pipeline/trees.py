@@ -115,4 +115,4 @@ class Trees(Step):
 
     @property
     def cells_per_row(self) -> int:
-        return len(self.inputs) + sum(self.depths) + len(self.counts) * self._values + len(self.names)
+        return sum(self.depths) + len(self.counts) * self._values + len(self.names)
