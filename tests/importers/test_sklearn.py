@@ -101,12 +101,12 @@ def test_it_is_scored_checked_and_rebuilt_without_scikit_learn(here):
     script = (
         "import sys; sys.modules['sklearn'] = sys.modules['pandas'] = None; import excel_nn;"
         "excel_nn.build('old.xlsx', 'new.xlsx', lang='ru', new_rows=12);"
-        "assert excel_nn.check(['old.xlsx', 'new.xlsx']).ok"
+        "assert all(excel_nn.check(it).passed for it in ('old.xlsx', 'new.xlsx'))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
     assert quickly(here / "new.xlsx", new_samples=X[::13]).values("predictions") == model.predict(X[::13]).tolist()
     (here / "bad.xlsx").write_bytes(tampered(Package.open(made.path), "probabilities", lambda it: f"0.5+0*{it}").zip())
-    assert not excel_nn.check("bad.xlsx").ok
+    assert not excel_nn.check("bad.xlsx").passed
 
 
 def test_a_rare_class_gets_a_threshold_to_move_unless_the_estimator_has_its_own(tmp_path):
