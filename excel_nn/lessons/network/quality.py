@@ -18,10 +18,9 @@ _MOST_CLASSES_IN_MATRIX = 30
 
 def score_labels(model: AnyModel) -> tuple[str, str]:
     """The model's and the guesser's."""
-    is_network = isinstance(model, Model)
     if model.classes:
-        return _("The network is right in") if is_network else _("The model is right in"), _("The commonest class, in")
-    return _("RMSE of the network") if is_network else _("RMSE of the model"), _("RMSE of the mean")
+        return _("Share of right answers"), _("With the commonest class")
+    return _("RMSE of the network") if isinstance(model, Model) else _("RMSE of the model"), _("RMSE of the mean")
 
 
 class Quality:
