@@ -53,7 +53,8 @@ def show_built(built: list[Built], as_json: bool, reference: str = "NumPy") -> N
         figures = {name: value for name, value in each.findings.items() if not name.startswith(_TOLD_IN_WORDS)}
         for name, value in figures.items():
             label = name.replace("_", " ").capitalize().replace("Rmse", "RMSE").replace("rmse", "RMSE")
-            shown = "did not converge" if value is None else f"{value:.1%}" if "accuracy" in name else f"{value:g}"
+            style = ".1%" if "accuracy" in name else "," if isinstance(value, int) else "g"
+            shown = "did not converge" if value is None else format(value, style)
             echo(f"  {label}: {shown}")
         for line in score_lines(scores, each.data) if scores else ():
             echo(f"  {line}")
