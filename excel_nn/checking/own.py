@@ -87,7 +87,11 @@ class OwnCheck:
             return Findings(first_few(list(faults.values())), counts, notes=self._notes)
         recalculation = Recalculation(self._package, self._engine, fresh, self._bench)
         findings = recalculation.findings(needs_stored=False)
-        findings.problems = recalculation.error_cells() + list(map(self._with_formula, results)) + findings.problems
+        errors = recalculation.error_cells()
+        # That a result behind an error cannot be evaluated is no further fault.
+        spoiled = self._contents.dependencies.downstream(self._package.area(it.cell) for it in errors if it.cell)
+        results = [it for it in results if it.kind != "unevaluated" or self._package.area(it.cell) not in spoiled]
+        findings.problems = errors + list(map(self._with_formula, results)) + findings.problems
         # A stale value or a wrong result shows in the charts' copies too.
         if outcome_of(findings.problems) != "fail":
             findings.problems += appearance.faults(self._package, differences)
@@ -157,11 +161,12 @@ class OwnCheck:
     def _run_trials(self, book: OpenBook) -> None:
         suspects, inputs, luck = self._suspects, self._original.inputs, np.random.default_rng(0)
         slips = islice(slipped_edits(inputs), 2 if all(change.cover != "none" for change in suspects.open) else None)
-        for edits in chain(slips, self._at_their_edges(book), islice(bold_edits(inputs), self._trial_count)):
+        edges = chain(self._at_their_edges(book), self._with_each_slip(book))
+        for edits in chain(slips, edges, islice(bold_edits(inputs), self._trial_count)):
             if not suspects.open:
                 break
             self._apply(book, edits)
-            if "practice_answers" in self._package.names:
+            if "practice_answers" in self._package.names and "practice_blanks" not in edits:
                 self._apply(book, {"practice_blanks": attempts(book.values("practice_answers"), luck)})
             suspects.inspect(book, "changed inputs", is_trial=True)
 
@@ -176,6 +181,19 @@ class OwnCheck:
             for name in sorted(dials[cell] for cell in cells & dials.keys()):
                 near = sorted({value + step for value in values for step in (-1, 0, 1)})
                 yield from ({name: [value]} for value in near[:_FEWEST_TRIALS] if inputs[name].rule.admits(value))
+
+    def _with_each_slip(self, book: OpenBook) -> Iterator[Edits]:
+        """A verdict on a pupil's answer may go wrong only for the very number that a usual mistake gives."""
+        blanks = (
+            list(self._package.names["practice_blanks"].cells()) if "practice_blanks" in self._package.names else []
+        )
+        for change in self._suspects.open[:_MOST_EDGES_SOUGHT]:
+            cells = {area for area in change.reads if area.size == 1}
+            if judged := [index for index, blank in enumerate(blanks) if blank in cells]:
+                yield as_built(self._original.inputs)
+                yield {"practice_blanks": (answers := book.values("practice_answers"))}
+                for value in sorted(it for it in set(book.values_at(cells).values()) if isinstance(it, float)):
+                    yield {"practice_blanks": [*answers[: judged[-1]], value, *answers[judged[-1] + 1 :]]}
 
     def _rewrites(self) -> list[str]:
         cells = [str(change.cell) for change in self._suspects.open]

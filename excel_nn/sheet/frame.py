@@ -129,8 +129,7 @@ def _colour_scale(area: Area, shading: Shading) -> FormatRule:
 
 def _validated_parts(entry: Input) -> Iterable[tuple[Reference, Rule | Choice]]:
     if isinstance(entry.rule, Anything) and isinstance(entry.cells, Cells):
-        guided = zip(entry.cells.columns, entry.rule.columns, strict=True)
-        return [(cells, guide) for cells, guide in guided if not isinstance(guide, Anything)]
+        return zip(entry.cells.columns, entry.rule.columns, strict=True)
     return [(entry.cells, entry.rule)]
 
 

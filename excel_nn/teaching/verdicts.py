@@ -62,13 +62,14 @@ class Verdicts:
         # The tasks on which each one rests, directly or not.
         self._behind: dict[str, list[str]] = {}
         self._rows: list[list[Cell]] = []
+        self._slips: list[list[Cell]] = []
         for task, answer in zip(exercise.tasks(paper.given | self._entry), answers, strict=True):
             self._add_row(task, answer)
         self.verdicts, advice = (Cells.column(row[index] for row in self._rows) for index in (-2, -1))
         self.advice = Cell(_first([(each.differs(""), each) for each in advice], ""), theme.OVERFLOW)
 
     def block(self) -> Block:
-        return Grid([*self._rows, [self.advice]])
+        return Grid([*([*row, *slips] for row, slips in zip(self._rows, self._slips, strict=True)), [self.advice]])
 
     def _add_row(self, task: Task, answer: Cell) -> None:
         entry, is_right, read = self._entry[task.name], self._is_right[task.name], set(_cells_in(task.formula))
@@ -79,7 +80,9 @@ class Verdicts:
         # Earlier answers that are rounded, and still right, may move this one by more than they did.
         is_close = [AND(_is_near(entry, following), self._are_right(earlier))] if earlier else []
         is_right.content = IF(entry.equals(""), 0, IF(OR(_is_near(entry, answer), *is_close), 1, 0))
-        cases = list(self._cases(task, earlier, following))
+        slips = [(mistake, Cell(IFERROR(formula, NO_NUMBER))) for mistake, formula in task.wrong_formulas()]
+        self._slips.append([value for _mistake, value in slips])
+        cases = [*self._cases(task, earlier, following), *(_named(_is_near(entry, it), name) for name, it in slips)]
         case = Cell(_first([(each.condition, number) for number, each in enumerate(cases, 1)], len(cases) + 1))
         verdict = CHOOSE(case, *(each.verdict for each in cases), f"{WRONG} " + _("not yet"))
         advice = CHOOSE(case, *(each.advice and f"{self._badge[task.name]} {each.advice}" for each in cases), "")
@@ -117,4 +120,3 @@ class Verdicts:
             f"{WRONG} " + _("not yet"),
             _("The formula gives no number. Check the names of functions, and click cells instead of typing symbols."),
         )
-        yield from (_named(_is_near(entry, formula), mistake) for mistake, formula in task.wrong_formulas())

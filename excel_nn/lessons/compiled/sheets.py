@@ -60,7 +60,8 @@ def draw(spec: Compiled, book: LessonBook) -> None:
             [
                 Cell(number, theme.INDEX),
                 link(" → ".join(layer.operations), layer, layer.parts, workings),
-                layer.name[-_LONGEST_NAME:],
+                # A name that is no UTF-8 comes as bytes.
+                str(layer.name)[-_LONGEST_NAME:],
                 shape_text(layer.parts[-1].cells.shape) if layer.parts else "",
                 ", ".join(dict.fromkeys(sources)),
                 Cell(sum(part.cells.size for part in layer.parts), _COUNT),
