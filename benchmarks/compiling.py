@@ -84,8 +84,11 @@ def measure(folder: Path, side: int) -> None:
         [installation()[0], profile, "--convert-to", "xlsx", "--outdir", "out", "plain.xlsx"],
     )
     timed(folder, ours)
-    book = openpyxl.load_workbook(folder / "model.xlsx")
-    cells = {sheet.title: list(sheet.values) for sheet in book if sheet.sheet_state == "visible"}
+    book, cells = openpyxl.load_workbook(folder / "model.xlsx", read_only=True), {}
+    for sheet in (sheet for sheet in book if sheet.sheet_state == "visible"):
+        # Or every row would be padded to the widest.
+        sheet.reset_dimensions()
+        cells[sheet.title] = list(sheet.values)
     (folder / "cells.pickle").write_bytes(pickle.dumps(cells | {"excel-nn": [[None]]}))
     timed(folder, *theirs)
     rounds = [(*timed(folder, ours), timed(folder, *theirs)[0]) for _ in range(ROUNDS)]

@@ -17,13 +17,14 @@ from excel_nn.sheet.layout import Canvas
 from excel_nn.sheet.places import row_and_column, spelled
 from excel_nn.sheet.shapes import Shape
 from excel_nn.sheet.theme import POINTS_PER_PIXEL, Look
-from excel_nn.xlsx import Area, CellError, Rows, Value
+from excel_nn.xlsx import Area, CellError, Value
 from excel_nn.xlsx.area import column_letters
 from excel_nn.xlsx.limits import LONGEST_FORMULA
 from excel_nn.xlsx.package import escape
-from excel_nn.xlsx.storing import kind_and_text
+from excel_nn.xlsx.storing import Reader, kind_and_text
 
 _BEFORE, _COLUMN, _ROW, _STYLE, _KIND, _FORMULA, _VALUE = range(7)
+_FORMULAS_IN_A_BAND = 2000
 
 
 class FormulaTooLong(ValueError):
@@ -94,9 +95,15 @@ class SheetRows:
     def formulas(self) -> int:
         return len(self._slots)
 
-    def results(self, values: Rows) -> list[Value]:
-        """Of its formulas, from the values of its area."""
-        return [values[row][column] for row, column in zip(*self._positions, strict=True)]
+    def results(self, read: Reader) -> list[Value]:
+        """Of its formulas. They are read in bands, so that one long row does not widen all the others."""
+        (rows, columns), found = self._positions, list[Value]()
+        for start in range(0, len(rows), _FORMULAS_IN_A_BAND):
+            down, across = rows[start : start + _FORMULAS_IN_A_BAND], columns[start : start + _FORMULAS_IN_A_BAND]
+            top, left = down[0], min(across)
+            values = read(Area(self.area.sheet, top + 1, left + 1, down[-1] + 1, max(across) + 1))
+            found += [values[row - top][column - left] for row, column in zip(down, across, strict=True)]
+        return found
 
     def errors(self, results: list[Value]) -> Iterator[tuple[Area, CellError]]:
         for row, column, value in (

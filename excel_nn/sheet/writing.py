@@ -56,7 +56,7 @@ class Written:
 
     def calculated(self, read: Reader) -> tuple[Package, list[str]]:
         """The file with a stored value in every formula cell and chart, and its error cells."""
-        values = {sheet: rows.results(read(rows.area)) for sheet, rows in self._rows.items() if rows.formulas}
+        values = {sheet: rows.results(read) for sheet, rows in self._rows.items() if rows.formulas}
         errors = (each for sheet, found in values.items() for each in self._rows[sheet].errors(found))
         return store_charts(self._filled(self.frame(), values), read), [
             f"{cell} shows {error}" for cell, error in errors

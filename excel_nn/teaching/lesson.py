@@ -145,9 +145,9 @@ class Lesson(BaseModel):
         """Edits to make in turn, each with the results that it must give."""
         yield {}, self.expect(inputs)
 
-    @property
-    def has_trials(self) -> bool:
-        return type(self).trials is not Lesson.trials
+    def further_examples(self) -> list[Trial]:
+        """Other inputs with their results, each tried on a copy of its own before the workbook is written."""
+        return []
 
     def findings(self, results: Results) -> dict[str, Any]:
         """What `build` reports about the model."""

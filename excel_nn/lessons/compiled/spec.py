@@ -10,6 +10,7 @@ from excel_nn.lessons.compiled.plan import Plan
 from excel_nn.teaching.lesson import Cellwise, Inputs, Lesson, Name, Results, Trial
 
 ANSWER = "predicted_class"
+Example = tuple[dict[str, list[float | None]], dict[str, list[float | str]]]
 
 
 class Compiled(Lesson):
@@ -22,7 +23,7 @@ class Compiled(Lesson):
     is_tool = True
 
     title: Name
-    examples: list[tuple[dict[str, list[float | None]], dict[str, list[float | str]]]]
+    examples: list[Example]
     tolerance: float
     is_table: bool = False
     labels: list[Name] = Field(default_factory=list)
@@ -42,16 +43,21 @@ class Compiled(Lesson):
 
     def expect(self, inputs: Inputs) -> Results:
         """For other inputs only the model could tell."""
-        for given, results in self.examples:
+        for given, results in map(self._trial, self.examples):
             if all(np.array_equal(inputs[name].ravel(), np.array(it, float), True) for name, it in given.items()):
-                return {name: self._held_to(values) for name, values in results.items()}
+                return results
         return {}
 
     def trials(self, inputs: Inputs) -> Iterator[Trial]:
         if as_it_is := self.expect(inputs):
             yield {}, as_it_is
-        for given, results in self.examples[bool(as_it_is) :]:
-            yield given, {name: self._held_to(values) for name, values in results.items()}
+        yield from map(self._trial, self.examples[bool(as_it_is) :])
+
+    def further_examples(self) -> list[Trial]:
+        return list(map(self._trial, self.examples[1:]))
+
+    def _trial(self, example: Example) -> Trial:
+        return example[0], {name: self._held_to(values) for name, values in example[1].items()}
 
     def findings(self, results: Results) -> dict[str, Any]:
         return {"layers": len(self.plan.layers), "weights": self.plan.weight_count}
