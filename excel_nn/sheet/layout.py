@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, zip_longest
+from typing import Any
 
 from excel_nn.sheet.filling import Member
 from excel_nn.sheet.formula import Cell, Cells, Expr, Operand
@@ -17,6 +19,13 @@ from excel_nn.xlsx import Area
 
 _GUTTER_PIXELS = 20
 _WIDEST_COLUMN = 360
+
+
+def _unlocked_cache(method: Callable[[Any], list[int]]) -> cached_property[list[int]]:
+    """Python 3.11 has one lock for all instances, on which threads with blocks nested both ways would deadlock."""
+    cached = cached_property(method)
+    vars(cached)["lock"] = nullcontext()
+    return cached
 
 
 @dataclass
@@ -60,7 +69,7 @@ class Block:
 
     least_width = 0
 
-    @cached_property
+    @_unlocked_cache
     def widths(self) -> list[int]:
         return []
 
@@ -125,7 +134,7 @@ class Grid(Block):
             filled += [[Cell(name, HEADER), *listed[index :: len(names)]] for index, name in enumerate(names)]
         return cls(zip(*filled, strict=True))
 
-    @cached_property
+    @_unlocked_cache
     def widths(self) -> list[int]:
         return [max(map(_width, _differing(column))) for column in zip_longest(*self.rows)]
 
@@ -164,13 +173,13 @@ class Stack(Block):
         self.blocks = blocks
         self.least_width = max([width, *(block.least_width for block in blocks)])
 
-    @cached_property
+    @_unlocked_cache
     def _shared(self) -> list[int]:
         """Only the outermost stack adds a column for the width that is spare."""
         each = (block._shared if isinstance(block, Stack) else block.widths for block in self.blocks)
         return [max(column) for column in zip_longest(*each, fillvalue=0)]
 
-    @cached_property
+    @_unlocked_cache
     def widths(self) -> list[int]:
         spare = self.least_width - sum(self._shared)
         return [*self._shared, spare] if spare > 0 else self._shared
@@ -189,7 +198,7 @@ class Beside(Block):
         self.gutter = gutter
         self.panels = [Stack(block) for block in blocks]
 
-    @cached_property
+    @_unlocked_cache
     def widths(self) -> list[int]:
         return [width for panel in self.panels for width in (self.gutter, *panel.widths)][1:]
 

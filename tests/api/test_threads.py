@@ -56,7 +56,7 @@ assert gc.isenabled()
 
 
 def test_building_running_and_checking_together_give_what_they_give_alone(here):
-    result = subprocess.run([sys.executable, "-c", _WORKING], capture_output=True, text=True)
+    result = subprocess.run([sys.executable, "-c", _WORKING], capture_output=True, text=True, timeout=180)
     assert (result.returncode, result.stderr) == (0, "")
 
 
