@@ -99,6 +99,7 @@ class TrainersSheets:
                         _("Set the elite to 0. Why can the genetic loss now rise?"),
                         _("Set the mutation rate to 0. Where does evolution stop?"),
                     ),
+                    width=400,
                 ),
             ),
         )
